@@ -1,0 +1,4 @@
+// The inference engine alone, for compilers that bring their own IR.
+#pragma once
+
+#include "bufinfer/infer/engine.hpp"

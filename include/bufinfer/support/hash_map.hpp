@@ -1,0 +1,128 @@
+// An open-addressing hash table: one allocation, no erasure, no node per entry.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace bufinfer::detail {
+
+inline std::uint64_t mixHash(std::uint64_t seed, std::uint64_t word) {
+  const std::uint64_t product = (seed ^ word) * 0x9E3779B97F4A7C15ULL;
+  return product ^ (product >> 32U);
+}
+
+inline std::uint64_t hashPointer(std::uint64_t seed, const void *pointer) {
+  return mixHash(seed, reinterpret_cast<std::uintptr_t>(pointer));
+}
+
+/// Inline and word by word: most keys are names of a few bytes, hashed once per token.
+inline std::uint64_t hashText(std::string_view text) {
+  std::uint64_t hash = text.size();
+  std::uint64_t word = 0;
+  if (text.size() < sizeof word) {
+    for (const char c : text)
+      word = (word << 8U) | static_cast<unsigned char>(c);
+    return mixHash(hash << 56U, word);
+  }
+  const std::size_t last = text.size() - sizeof word;
+  for (std::size_t at = 0; at < last; at += sizeof word) {
+    std::memcpy(&word, text.data() + at, sizeof word);
+    hash = mixHash(hash, word);
+  }
+  std::memcpy(&word, text.data() + last, sizeof word);
+  return mixHash(hash, word);
+}
+
+/// Holds entries that the caller hashes and compares, so a lookup needs no key object.
+template <class Entry> class HashTable {
+public:
+  /// The entry that `matches`, or null.
+  template <class Matches> const Entry *find(std::uint64_t hash, Matches matches) const {
+    if (cells.empty())
+      return nullptr;
+    const Cell &cell = cells[probe(tagOf(hash), matches)];
+    return cell.tag != 0 ? &cell.entry : nullptr;
+  }
+
+  /// The entry that `matches`, or else the one that `make` returns. Valid until the next insertion.
+  template <class Matches, class Make>
+  Entry &intern(std::uint64_t hash, Matches matches, Make make) {
+    if (2 * used >= cells.size())
+      grow();
+    const std::uint32_t tag = tagOf(hash);
+    Cell &cell = cells[probe(tag, matches)];
+    if (cell.tag == 0) {
+      cell = {tag, make()};
+      ++used;
+    }
+    return cell.entry;
+  }
+
+  std::size_t size() const { return used; }
+
+  void clear() {
+    cells.clear();
+    used = 0;
+  }
+
+private:
+  struct Cell {
+    std::uint32_t tag = 0; ///< The entry's hash; zero marks a free cell.
+    Entry entry{};
+  };
+
+  static std::uint32_t tagOf(std::uint64_t hash) {
+    return static_cast<std::uint32_t>(mixHash(0, hash) >> 32U) | 0x80000000U;
+  }
+
+  template <class Matches> std::size_t probe(std::uint32_t tag, Matches matches) const {
+    const std::size_t mask = cells.size() - 1;
+    std::size_t at = tag & mask;
+    while (cells[at].tag != 0 && (cells[at].tag != tag || !matches(cells[at].entry)))
+      at = (at + 1) & mask;
+    return at;
+  }
+
+  void grow() {
+    std::vector<Cell> old(cells.empty() ? 64 : 2 * cells.size());
+    old.swap(cells);
+    for (Cell &cell : old)
+      if (cell.tag != 0)
+        cells[probe(cell.tag, [](const Entry &) { return false; })] = std::move(cell);
+  }
+
+  std::vector<Cell> cells;
+  std::size_t used = 0;
+};
+
+/// A map from text that outlives it.
+template <class T> class TextMap {
+public:
+  const T *find(std::string_view key) const {
+    const Entry *entry = table.find(hashText(key), [&](const Entry &e) { return e.key == key; });
+    return entry ? &entry->value : nullptr;
+  }
+
+  T &operator[](std::string_view key) {
+    return table
+        .intern(
+            hashText(key), [&](const Entry &e) { return e.key == key; },
+            [&] { return Entry{key, T{}}; })
+        .value;
+  }
+
+  void clear() { table.clear(); }
+
+private:
+  struct Entry {
+    std::string_view key;
+    T value{};
+  };
+  HashTable<Entry> table;
+};
+
+} // namespace bufinfer::detail

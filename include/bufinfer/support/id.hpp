@@ -1,0 +1,27 @@
+// Typed 32-bit ids, so that an index into one table cannot be used on another.
+#pragma once
+
+#include <cstdint>
+
+namespace bufinfer {
+
+/// The index that stands for "none".
+inline constexpr std::uint32_t kNone = UINT32_MAX;
+
+/// An index into the table that `Tag` names. A default id is null.
+template <class Tag> struct Id {
+  std::uint32_t index = kNone;
+
+  explicit operator bool() const { return index != kNone; }
+  friend bool operator==(Id, Id) = default;
+};
+
+namespace detail {
+
+/// A container's size as an index. `limits.hpp` keeps every table below 2^32 entries.
+template <class Container> constexpr std::uint32_t count(const Container &container) {
+  return static_cast<std::uint32_t>(container.size());
+}
+
+} // namespace detail
+} // namespace bufinfer

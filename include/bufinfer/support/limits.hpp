@@ -1,0 +1,21 @@
+// The sizes past which input is refused with a diagnostic.
+#pragma once
+
+#include <cstddef>
+
+namespace bufinfer::limits {
+
+/// Regions inside regions. It bounds the recursion of every walk over the IR.
+inline constexpr unsigned kRegionDepth = 1024;
+/// Types, attributes and affine expressions inside one another.
+inline constexpr unsigned kAttributeDepth = 256;
+/// Dimensions of one shaped type.
+inline constexpr unsigned kRank = 64;
+/// Results of one op.
+inline constexpr unsigned kResults = 1U << 24U;
+/// Bytes of one source text. Offsets into it fit 32 bits.
+inline constexpr std::size_t kSourceBytes = std::size_t{1} << 31U;
+/// Times that one loop-carried value may be widened. The built-in joins need rank + 3 at most.
+inline constexpr unsigned kWidenings = 4 * kRank;
+
+} // namespace bufinfer::limits

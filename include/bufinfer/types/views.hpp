@@ -1,0 +1,152 @@
+// The arithmetic of views: the memref type of a slice, cast, expansion or collapse.
+//
+// Each function takes the source's buffer type and the result's shaped type, and gives null if
+// the two do not fit the view.
+#pragma once
+
+#include "bufinfer/types/context.hpp"
+
+namespace bufinfer {
+
+/// The type of a new allocation that can hold a copy of `source`.
+inline MemRefType copyType(Context &context, MemRefType source) {
+  return source.isIdentity() ? source : context.memrefLike(source, {}, source.space());
+}
+
+/// The dimensions of `sizes` that a slice of shape `reduced` keeps. Only sizes of 1 may be
+/// dropped; where there is a choice, the first that match stay. False if there is no way.
+inline bool keptDims(Ints sizes, Ints reduced, Dims &kept) {
+  for (std::size_t i = 0; i < sizes.size(); ++i) {
+    if (kept.size() < reduced.size() && sizes[i] == reduced[kept.size()])
+      kept.push_back(static_cast<std::int64_t>(i));
+    else if (sizes[i] != 1)
+      return false;
+  }
+  return kept.size() == reduced.size();
+}
+
+/// A window of `source`. A source without strides is copied first.
+inline MemRefType sliceType(Context &context, MemRefType source, Type result, Ints offsets,
+                            Ints sizes, Ints steps) {
+  const std::size_t rank = source.rank();
+  Dims strides;
+  if (!source.isRanked() || !result.isRanked() || offsets.size() != rank || sizes.size() != rank ||
+      steps.size() != rank || !keptDims(sizes, result.shape(), strides))
+    return {};
+  if (!source.hasStrides())
+    source = copyType(context, source);
+  const Ints from = source.strides();
+  std::int64_t offset = source.offset();
+  for (std::size_t i = 0; i < rank; ++i)
+    offset = addOrDynamic(offset, mulOrDynamic(offsets[i], from[i]));
+  for (std::size_t i = 0; i < strides.size(); ++i) {
+    const auto dim = static_cast<std::size_t>(strides[i]);
+    strides[i] = mulOrDynamic(from[dim], steps[dim]);
+  }
+  return context.memrefLike(result, Layout::strided(strides, offset), source.space());
+}
+
+/// `source` with the result's shape and element type. It keeps its layout if both are ranked.
+inline MemRefType castType(Context &context, MemRefType source, Type result) {
+  if (source.isRanked() && result.isRanked() && source.rank() != result.rank())
+    return {};
+  const Layout layout = source.isRanked() ? source.layout() : Layout::dynamic(result.rank());
+  return context.memrefLike(result, layout, source.space());
+}
+
+namespace detail {
+
+/// Whether `groups` splits the dimensions of `expanded` into those of `collapsed`.
+inline bool groupsFit(Ints groups, Type collapsed, Type expanded) {
+  std::int64_t total = 0;
+  for (const std::int64_t size : groups)
+    total = size > 0 ? addOrDynamic(total, size) : kDynamic;
+  return collapsed.isRanked() && expanded.isRanked() && groups.size() == collapsed.rank() &&
+         (groups.empty() || total == expanded.rank());
+}
+
+} // namespace detail
+
+/// Splits dimension `i` of `source` into `groups[i]` dimensions. A source without strides is
+/// copied first.
+inline MemRefType expandType(Context &context, MemRefType source, Type result, Ints groups) {
+  if (!detail::groupsFit(groups, source, result))
+    return {};
+  if (source.isIdentity() || !source.hasStrides())
+    return context.memrefLike(result, {}, source.space());
+  Dims strides(result.rank(), 1);
+  std::size_t dim = result.rank();
+  for (std::size_t group = groups.size(); group-- > 0;) {
+    std::int64_t stride = source.strides()[group];
+    for (std::int64_t left = groups[group]; left > 0; --left) {
+      strides[--dim] = stride;
+      stride = mulOrDynamic(stride, result.shape()[dim]);
+    }
+  }
+  return context.memrefLike(result, Layout::strided(strides, source.offset()), source.space());
+}
+
+/// The stride of each collapsed group of a strided `source`. False unless every group is certain
+/// to be contiguous.
+inline bool collapsedStrides(MemRefType source, Ints groups, Dims &strides) {
+  const Ints shape = source.shape();
+  const Ints from = source.strides();
+  std::size_t first = 0;
+  for (const std::int64_t size : groups) {
+    const std::size_t last = first + static_cast<std::size_t>(size) - 1;
+    // The stride of a dimension of size 1 means nothing, and a dynamic size may be 1.
+    std::size_t inner = last;
+    while (inner > first && shape[inner] == 1)
+      --inner;
+    std::int64_t stride = inner == first || shape[inner] != kDynamic ? from[inner] : kDynamic;
+    strides.push_back(stride);
+    for (std::size_t dim = last; dim > first; --dim) {
+      stride = mulOrDynamic(stride, shape[dim]);
+      if (stride == kDynamic || from[dim - 1] == kDynamic ||
+          (shape[dim - 1] != 1 && stride != from[dim - 1]))
+        return false;
+    }
+    first = last + 1;
+  }
+  return source.hasStrides();
+}
+
+/// Whether collapsing `source` is a view rather than a copy.
+inline bool isCollapsible(MemRefType source, Ints groups) {
+  Dims strides;
+  return source.isIdentity() || collapsedStrides(source, groups, strides);
+}
+
+/// Merges each run of `groups[i]` dimensions. Where that is no view, it is a new allocation.
+inline MemRefType collapseType(Context &context, MemRefType source, Type result, Ints groups) {
+  if (!detail::groupsFit(groups, result, source))
+    return {};
+  Dims strides;
+  const bool strided = !source.isIdentity() && collapsedStrides(source, groups, strides);
+  return context.memrefLike(result, strided ? Layout::strided(strides, source.offset()) : Layout(),
+                            source.space());
+}
+
+/// Whether every buffer of type `from` also has type `to`, so that a cast is certain to hold.
+inline bool isCertainCast(MemRefType from, MemRefType to) {
+  if (from == to)
+    return true;
+  if (from.element() != to.element() || from.space() != to.space() || !from.isRanked())
+    return false;
+  if (!to.isRanked())
+    return from.hasStrides();
+  const auto covers = [](Ints wide, Ints narrow) {
+    return std::equal(wide.begin(), wide.end(), narrow.begin(), narrow.end(),
+                      [](std::int64_t w, std::int64_t n) { return w == kDynamic || w == n; });
+  };
+  if (!covers(to.shape(), from.shape()))
+    return false;
+  if (!from.hasStrides() || !to.hasStrides())
+    return from.layout().map == to.layout().map;
+  // A dynamic stride of the identity layout is not free: it is the product of the inner sizes.
+  if (to.isIdentity() && !from.isIdentity() && countDynamic(to.strides()) != 0)
+    return false;
+  return covers(to.strides(), from.strides()) && covers({to.offset()}, {from.offset()});
+}
+
+} // namespace bufinfer
