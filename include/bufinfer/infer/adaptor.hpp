@@ -51,8 +51,10 @@ concept HasKey = HasIndex<A> || HasHash<A> ||
 ///     std::size_t index(Value);             // A dense number; makes the memo a table.
 ///     std::size_t hash(Value);              // Without an index, if std::hash does not apply.
 ///     std::uint64_t version();              // Changes with each edit; the engine then forgets.
+///     void invalidate();                    // Called when the engine forgets: drop your caches.
 ///     std::string name(Value);              // For diagnostics and explanations.
 ///     Location location(Value);             // Likewise.
+///     std::string origin(Value);            // Likewise: what defines it, such as an op's name.
 template <class A>
 concept IRAdaptor = detail::HasValue<A> && detail::HasContext<A> && detail::HasTypeOf<A> &&
                     detail::HasDescribe<A> && detail::HasKey<A>;
@@ -82,6 +84,13 @@ template <class A> std::string nameOf(A &adaptor, typename A::Value value) {
     return std::string(adaptor.name(value));
   else
     return "a value";
+}
+
+template <class A> std::string originOf(A &adaptor, typename A::Value value) {
+  if constexpr (requires { adaptor.origin(value); })
+    return std::string(adaptor.origin(value));
+  else
+    return {};
 }
 
 template <class A> Location locationOf(A &adaptor, typename A::Value value) {

@@ -32,11 +32,12 @@ public:
     pool = &lists;
     link(memberOf);
     if (!sortByDependency())
-      return;
+      return observer.onSolve(members.size());
     do {
+      observer.onSolve(members.size());
       start();
       settle(observer);
-      if (!restart && seedUntypedHeads())
+      if (!restart && seedUntypedHeads(observer))
         settle(observer);
     } while (restart);
     findHeadFaults();
@@ -134,6 +135,7 @@ private:
         assign(m, states[m].onlyWidened
                       ? Outcome{states[m].incoming}
                       : evaluator->evaluate(members[m].value, members[m].rule, *pool));
+        observer.onAssume(members[m].value, states[m].outcome.type);
       }
       ++round;
       widened.clear();
@@ -211,13 +213,14 @@ private:
   }
 
   /// Heads that nothing flows into, as in a function that never returns, take the unknown type.
-  bool seedUntypedHeads() {
+  template <class Observer> bool seedUntypedHeads(Observer &observer) {
     for (const State &state : states)
       if (state.outcome.fault != Fault::None)
         return false;
     for (std::uint32_t m = 0; m < members.size(); ++m) {
       if (!isHead(m) || states[m].outcome.type)
         continue;
+      observer.onSeed(members[m].value);
       const Outcome unknown = evaluator->unknown(members[m].value);
       states[m].outcome.fault = unknown.fault;
       states[m].queued = absorb(m, unknown.type);

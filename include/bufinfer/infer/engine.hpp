@@ -13,12 +13,13 @@ namespace bufinfer {
 /// Predicts the buffer type of any tensor value. All queries together take time linear in the
 /// values that they reach, and no answer depends on their order. One engine serves one thread.
 template <class Adaptor, class Join = KeepCommonStrides, class Observer = NoObserver> class Engine {
-  static_assert(checkAdaptor<Adaptor>());
   static_assert(LayoutJoin<Join>,
                 "a join needs `MemRefType operator()(Context &, MemRefType, MemRefType)`");
 
 public:
   using Value = typename Adaptor::Value;
+  using AdaptorType = Adaptor;
+  using JoinType = Join;
 
   explicit Engine(Adaptor adaptor, TypeOptions options = {}, Join join = {}, Observer observer = {})
       : evaluator(std::move(adaptor), std::move(options), std::move(join)),
@@ -45,9 +46,17 @@ public:
     memo.clear();
     errors.clear();
     reporter.clear();
+    if constexpr (requires { adaptor().invalidate(); })
+      adaptor().invalidate();
+    ++invalidations;
   }
 
+  /// Changes whenever the engine forgets, for those who keep data derived from its answers.
+  std::uint64_t generation() const { return invalidations; }
+
   Adaptor &adaptor() { return evaluator.adaptor; }
+  const TypeOptions &options() const { return evaluator.options; }
+  Join &join() { return evaluator.userJoin; }
   Observer &observer() { return watcher; }
 
 private:
@@ -204,6 +213,7 @@ private:
   detail::Evaluator<Adaptor, Join> evaluator;
   [[no_unique_address]] Observer watcher;
   std::uint64_t version = 0;
+  std::uint64_t invalidations = 0;
   detail::ValueMap<Adaptor, Entry> memo;
   InvocationStack<Value> stack;
   std::vector<Member> members; ///< Tarjan's stack: visited values with no final type.
@@ -211,6 +221,19 @@ private:
   detail::CycleSolver<Adaptor, Join> solver;
   detail::FaultReporter<Adaptor> reporter;
   std::vector<SharedDiagnostic> errors;
+};
+
+/// Stands in for the engine of a wrong adaptor, so that the compiler reports one error, not many.
+template <class Adaptor, class Join, class Observer>
+  requires(!IRAdaptor<Adaptor>)
+class Engine<Adaptor, Join, Observer> {
+public:
+  explicit Engine(const Adaptor &, const TypeOptions & = {}, const Join & = {},
+                  const Observer & = {}) {
+    static_assert(checkAdaptor<Adaptor>());
+  }
+  template <class Value> Result<MemRefType> getBufferType(Value) { return MemRefType(); }
+  void invalidate() {}
 };
 
 } // namespace bufinfer

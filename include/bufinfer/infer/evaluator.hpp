@@ -79,6 +79,8 @@ public:
   const Diagnostic &customError() const { return *lastCustomError; }
 
   Adaptor adaptor;
+  TypeOptions options;
+  Join userJoin;
 
 private:
   /// The types that depend on the tensor type alone.
@@ -204,8 +206,6 @@ private:
     }
   }
 
-  TypeOptions options;
-  Join userJoin;
   SideTable<Defaults> defaults;
   std::vector<MemRefType> scratch;
   SharedDiagnostic lastCustomError;

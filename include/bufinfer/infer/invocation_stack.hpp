@@ -49,6 +49,12 @@ struct NoObserver {
   template <class Value> void onPop(const InvocationStack<Value> & /*stack*/) {}
   /// `stack.top()` needs `input`, whose type is still being computed.
   template <class Value> void onCycle(const InvocationStack<Value> & /*stack*/, Value /*input*/) {}
+  /// A cycle of `size` values is whole, and solving it starts, or starts again.
+  void onSolve(std::size_t /*size*/) {}
+  /// Nothing flows into a loop-carried value, so it will start from the unknown type.
+  template <class Value> void onSeed(Value /*head*/) {}
+  /// A value on a cycle that is not loop-carried was recomputed. Its type is not final yet.
+  template <class Value> void onAssume(Value /*value*/, MemRefType /*type*/) {}
   /// A loop-carried value changed in `round` of its cycle, counted from 1. `from` is null at first.
   template <class Value>
   void onWiden(Value /*head*/, unsigned /*round*/, MemRefType /*from*/, MemRefType /*to*/) {}

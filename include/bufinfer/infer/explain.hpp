@@ -1,0 +1,150 @@
+// Explanations: for each dynamic stride or offset of a value's type, the shortest chain of values
+// back to the op that caused it, in plain words.
+#pragma once
+
+#include "bufinfer/infer/cause_graph.hpp"
+
+namespace bufinfer {
+
+/// Explains the answers of an engine, which must outlive it. One explainer shares its search
+/// between values, and each chain is cut to a fixed length, so a whole module takes linear time.
+template <class E> class Explainer {
+public:
+  using Value = typename E::Value;
+
+  /// A chain shows at most `maxSteps` values: those nearest to the explained one, and the cause.
+  /// Values that only forward a type are never shown.
+  explicit Explainer(E &engine, std::size_t maxSteps = 6)
+      : engine(engine), graph(engine), maxSteps(maxSteps) {}
+
+  Explanation explain(Value value) {
+    const Result<MemRefType> type = engine.getBufferType(value);
+    if (std::exchange(generation, engine.generation()) != engine.generation())
+      graph.clear();
+    Explanation result{nameOf(value), detail::locationOf(engine.adaptor(), value), *type,
+                       type.sharedError()};
+    if (!type)
+      return result;
+    for (detail::Part dim = 0; type->hasStrides() && dim < type->rank(); ++dim)
+      if (type->strides()[dim] == kDynamic)
+        addReason(result, value, dim).strides.push_back(dim);
+    if (type->hasStrides() && type->offset() == kDynamic)
+      addReason(result, value, detail::kOffsetPart).offset = true;
+    if (result.reasons.empty())
+      addReason(result, value, detail::kWholeType);
+    return result;
+  }
+
+private:
+  using Link = typename detail::CauseGraph<E>::Link;
+
+  std::string nameOf(Value value) { return detail::nameOf(engine.adaptor(), value); }
+
+  /// The reason for one part. Parts with the same story share one.
+  Reason &addReason(Explanation &explanation, Value value, detail::Part part) {
+    const Link &start = graph[graph.search(value, part)];
+    const Link &cause = graph[start.last];
+    Reason reason{.cause = cause.cause};
+    std::uint32_t distance = start.distance;
+    const auto addStep = [&](const Link &link, const std::string &what) {
+      const std::string origin = detail::originOf(engine.adaptor(), link.value);
+      reason.steps.push_back(step(link.value, *engine.getBufferType(link.value),
+                                  origin.empty() ? what : "(" + origin + ") " + what));
+      reason.steps.back().skipped = distance - link.distance;
+      distance = link.distance - 1;
+    };
+    for (const Link *link = &graph[start.notable];
+         link != &cause && reason.steps.size() + 1 < maxSteps;
+         link = &graph[graph[link->next].notable])
+      addStep(*link, passage(*link));
+    addStep(cause, verdict(cause));
+    for (std::uint32_t i = 0; i < 2 && cause.firstSide != kNone && cause.cause != Cause::Copy;
+         ++i) {
+      const auto &side = graph.side(cause, i);
+      reason.sides.push_back(step(side.value, side.type, "arrives as " + side.type.str()));
+    }
+    for (Reason &known : explanation.reasons)
+      if (known.steps == reason.steps && known.sides == reason.sides)
+        return known;
+    return explanation.reasons.emplace_back(std::move(reason));
+  }
+
+  ExplanationStep step(Value value, MemRefType type, const std::string &what) {
+    const std::string name = nameOf(value);
+    return {name, detail::locationOf(engine.adaptor(), value), type, name + ' ' + what};
+  }
+
+  /// What a value on the way does with the type of the next one.
+  std::string passage(const Link &link) {
+    const std::string source = nameOf(graph[link.next].value);
+    switch (link.kind) {
+    case RuleKind::Slice:
+      return "is a slice of " + source;
+    case RuleKind::Cast:
+      return "keeps the layout of " + source;
+    case RuleKind::Expand:
+      return "expands " + source;
+    case RuleKind::Collapse:
+      return "collapses " + source;
+    default:
+      return "is a join that must cover " + source;
+    }
+  }
+
+  std::string verdict(const Link &link) {
+    switch (link.cause) {
+    case Cause::SliceOffset:
+      return "is a slice at a dynamic offset";
+    case Cause::SliceStep:
+      return "is a slice with a dynamic step";
+    case Cause::DynamicSize:
+      return "has a dynamic size, and a stride is the product of the sizes inside it";
+    case Cause::EmptySize:
+      return "has a size of 0, which leaves the strides outside it open";
+    case Cause::Overflow:
+      return "has a stride or an offset that overflows 64 bits";
+    case Cause::Boundary:
+      return "crosses a function boundary, whose layout is not inferred";
+    case Cause::NoRule:
+      return "has no type rule, so it takes the layout for unknown values";
+    case Cause::Unranked:
+      return "is a cast from or to an unranked type, which has no layout";
+    case Cause::Given:
+      return "has a memref type that is given";
+    case Cause::Custom:
+      return "has its type from a custom rule";
+    case Cause::Allocation:
+      return "is a new allocation";
+    case Cause::Copy:
+      return "uses a copy of " + nameOf(graph.side(link, 0).value) + ", a new allocation" +
+             (link.part == detail::kWholeType ? "" : " whose sizes give no static stride");
+    case Cause::JoinDisagrees:
+      return "joins buffers that disagree on it" + numbers(link, ": ", " and ");
+    case Cause::LoopChanges:
+      return "is carried by a loop that changes it" + numbers(link, ": first ", ", then ");
+    case Cause::JoinDrops:
+      return "joins different layouts, and the join drops even what they agree on";
+    default:
+      return "is reached by no buffer, so it takes the layout for unknown values";
+    }
+  }
+
+  std::string numbers(const Link &link, const char *before, const char *between) {
+    if (link.firstSide == kNone)
+      return {};
+    return detail::concat({before, detail::numberAt(graph.side(link, 0).type, link.part), between,
+                           detail::numberAt(graph.side(link, 1).type, link.part)});
+  }
+
+  E &engine;
+  detail::CauseGraph<E> graph;
+  std::size_t maxSteps;
+  std::uint64_t generation = 0;
+};
+
+/// Explains one value. For several, keep one `Explainer`.
+template <class E> Explanation explain(E &engine, typename E::Value value) {
+  return Explainer<E>(engine).explain(value);
+}
+
+} // namespace bufinfer
