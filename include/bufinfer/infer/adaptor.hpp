@@ -12,8 +12,8 @@ namespace detail {
 
 template <class A>
 concept HasValue =
-    std::copyable<typename A::Value> && std::equality_comparable<typename A::Value> &&
-    std::default_initializable<typename A::Value>;
+    requires { typename A::Value; } && std::copyable<typename A::Value> &&
+    std::equality_comparable<typename A::Value> && std::default_initializable<typename A::Value>;
 template <class A>
 concept HasContext = requires(A &a) {
   { a.context() } -> std::same_as<Context &>;

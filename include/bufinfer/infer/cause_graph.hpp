@@ -4,6 +4,7 @@
 
 #include "bufinfer/infer/blame.hpp"
 #include "bufinfer/infer/history.hpp"
+#include "bufinfer/infer/shortest_chains.hpp"
 
 namespace bufinfer::detail {
 
@@ -16,13 +17,10 @@ public:
     Value value{};
     Part part = 0;
     RuleKind kind = RuleKind::Unknown;
-    Cause cause = Cause::LoopChanges; ///< At distance 0.
-    bool forwards = false;            ///< The value only hands on the type of its one input.
-    std::uint32_t sibling = 0;        ///< Another part of the value, counted from 1.
-    std::uint32_t distance = kNone;   ///< To the cause.
-    std::uint32_t next = kNone;
+    Cause cause = Cause::NoRule;   ///< At the end of a chain.
+    bool forwards = false;         ///< The value only hands on the type of its one input.
+    std::uint32_t sibling = 0;     ///< Another part of the value, counted from 1.
     std::uint32_t notable = kNone; ///< The first link from here on that does more than forward.
-    std::uint32_t last = kNone;    ///< The link of the cause.
     std::uint32_t firstSide = kNone;
   };
 
@@ -36,42 +34,30 @@ public:
 
   /// The link of a part that is dynamic, or of `kWholeType`, with its chain complete.
   std::uint32_t search(Value value, Part part) {
-    base = count(links);
+    const std::uint32_t known = count(links);
     const std::uint32_t start = linkOf(value, part);
-    edges.clear();
-    for (std::uint32_t link = base; link < links.size(); ++link)
+    for (std::uint32_t link = known; link < links.size(); ++link)
       examine(link);
-    findShortestChains();
+    for (const std::uint32_t link : chains.solve()) {
+      const std::uint32_t next = chains[link].next;
+      links[link].notable = links[link].forwards && next != kNone ? links[next].notable : link;
+    }
     return start;
   }
 
   const Link &operator[](std::uint32_t link) const { return links[link]; }
+  const ShortestChains::Chain &chain(std::uint32_t link) const { return chains[link]; }
   const Side &side(const Link &link, std::uint32_t i) const { return sides[link.firstSide + i]; }
 
   void clear() {
     links.clear();
+    chains = {};
     sides.clear();
     lastLink.clear();
     history.clear();
   }
 
 private:
-  struct Edge {
-    std::uint32_t user;
-    std::uint32_t input;
-    std::uint32_t nextOfInput = kNone;
-  };
-
-  /// A chain that a link could take. Ties go to the earlier edge, and so to the rule's earlier
-  /// input, whatever was explained before.
-  struct Offer {
-    std::uint32_t distance;
-    std::uint32_t edge;
-    friend bool operator<(Offer a, Offer b) {
-      return a.distance != b.distance ? a.distance > b.distance : a.edge > b.edge;
-    }
-  };
-
   MemRefType typeOf(Value value) { return *engine.getBufferType(value); }
 
   std::uint32_t linkOf(Value value, Part part) {
@@ -80,14 +66,14 @@ private:
       if (links[at - 1].part == part)
         return at - 1;
     links.push_back({.value = value, .part = part, .sibling = head});
+    chains.addNode();
     head = count(links);
     return head - 1;
   }
 
   void conclude(std::uint32_t link, Cause cause, Span<Side> involved = {}) {
     links[link].cause = cause;
-    links[link].distance = 0;
-    links[link].notable = links[link].last = link;
+    chains.endAt(link);
     links[link].firstSide = involved.empty() ? kNone : count(sides);
     sides.insert(sides.end(), involved.begin(), involved.end());
   }
@@ -123,7 +109,7 @@ private:
     if (view.inherited.empty())
       return conclude(link, cause);
     for (const std::int64_t part : view.inherited)
-      edges.push_back({link, linkOf(input.value, Part(part))});
+      chains.connect(link, linkOf(input.value, Part(part)));
   }
 
   /// In the end all values of a cycle are dynamic because the others are. So inputs on the join's
@@ -163,62 +149,14 @@ private:
       const bool agree = numberAt(first.type, part) == numberAt(side.type, part);
       return conclude(link, agree ? Cause::JoinDrops : differ, {first, side});
     }
-    const std::size_t before = edges.size();
     for (const Input<Value> &input : inputs)
       if (const MemRefType from = typeOf(input.value);
           !input.copied && from.space() == type.space() && isDynamic(from))
-        edges.push_back({link, linkOf(input.value, part)});
-    if (edges.size() == before)
-      conclude(link, cycle != 0 ? Cause::LoopChanges : Cause::JoinDrops);
-  }
-
-  /// Dijkstra's algorithm, since the links of earlier searches come with any distance.
-  void findShortestChains() {
-    firstEdge.assign(links.size() - base, kNone);
-    for (std::uint32_t e = 0; e < edges.size(); ++e) {
-      const std::uint32_t input = edges[e].input;
-      if (links[input].distance != kNone)
-        offer(e);
-      else
-        edges[e].nextOfInput = std::exchange(firstEdge[input - base], e);
-    }
-    acceptOffers();
+        chains.connect(link, linkOf(input.value, part));
     // A rule that is not monotone can leave a cycle dynamic with no cause among the first types.
-    for (std::uint32_t link = base; link < links.size(); ++link) {
-      if (links[link].distance == kNone && links[link].kind == RuleKind::LoopCarried &&
-          history.of(links[link].value).cycle != 0) {
-        conclude(link, Cause::LoopChanges);
-        offerToUsers(link);
-      }
-    }
-    acceptOffers();
-  }
-
-  void offer(std::uint32_t edge) {
-    offers.push_back({links[edges[edge].input].distance + 1, edge});
-    std::push_heap(offers.begin(), offers.end());
-  }
-
-  void offerToUsers(std::uint32_t link) {
-    for (std::uint32_t e = firstEdge[link - base]; e != kNone; e = edges[e].nextOfInput)
-      offer(e);
-  }
-
-  void acceptOffers() {
-    while (!offers.empty()) {
-      std::pop_heap(offers.begin(), offers.end());
-      const Offer best = offers.back();
-      offers.pop_back();
-      const Edge &edge = edges[best.edge];
-      Link &link = links[edge.user];
-      if (link.distance != kNone)
-        continue;
-      link.distance = best.distance;
-      link.next = edge.input;
-      link.notable = link.forwards ? links[edge.input].notable : edge.user;
-      link.last = links[edge.input].last;
-      offerToUsers(edge.user);
-    }
+    // Every cycle has a join, which then takes the blame.
+    links[link].cause = part == kWholeType ? Cause::NoInflow : Cause::LoopChanges;
+    chains.endAtIfNoOther(link);
   }
 
   E &engine;
@@ -227,10 +165,7 @@ private:
   std::vector<Link> links;
   std::vector<Side> sides;
   ValueMap<typename E::AdaptorType, std::uint32_t> lastLink; ///< Counted from 1.
-  std::uint32_t base = 0; ///< The first link of the search under way; the rest is its scratch.
-  std::vector<Edge> edges;
-  std::vector<std::uint32_t> firstEdge;
-  std::vector<Offer> offers;
+  ShortestChains chains;                                     ///< One node per link.
 };
 
 } // namespace bufinfer::detail

@@ -2,8 +2,9 @@
 #pragma once
 
 #include "bufinfer/infer/evaluator.hpp"
+#include "bufinfer/support/min_heap.hpp"
 
-#include <algorithm>
+#include <utility>
 #include <vector>
 
 namespace bufinfer::detail {
@@ -65,9 +66,9 @@ private:
     std::uint32_t waiting = 0; ///< While sorting: inputs that have no rank yet.
     std::uint32_t rank = 0;    ///< In dependency order.
     std::uint32_t widenings = 0;
-    MemRefType incoming{}; ///< A head's next type; for a merge, its result if `onlyWidened`.
+    Outcome next{}; ///< A head's next type; for a merge, its result if `nextIsKnown`.
     bool queued = false;
-    bool onlyWidened = false;
+    bool nextIsKnown = false;
     bool inDefaultSpace = false;
   };
 
@@ -126,31 +127,41 @@ private:
   }
 
   template <class Observer> void settle(Observer &observer) {
-    while (!dirty.empty() || !dirtyHeads.empty()) {
-      while (!dirty.empty()) {
-        std::pop_heap(dirty.begin(), dirty.end(), std::greater<>());
-        const std::uint32_t m = order[dirty.back()];
-        dirty.pop_back();
-        states[m].queued = false;
-        assign(m, states[m].onlyWidened
-                      ? Outcome{states[m].incoming}
-                      : evaluator->evaluate(members[m].value, members[m].rule, *pool));
-        observer.onAssume(members[m].value, states[m].outcome.type);
-      }
-      ++round;
-      widened.clear();
-      for (const std::uint32_t head : dirtyHeads) {
-        states[head].queued = false;
-        widened.emplace_back(head, states[head].incoming);
-      }
-      dirtyHeads.clear();
-      for (const auto &[head, type] : widened) {
-        if (type == states[head].outcome.type || ++states[head].widenings > limits::kWidenings)
-          continue;
-        observer.onWiden(members[head].value, round, states[head].outcome.type, type);
-        assign(head, {type});
-      }
+    do {
+      recompute(observer);
+      widen(observer);
+    } while (!dirty.empty() || !arrivals.empty());
+  }
+
+  template <class Observer> void recompute(Observer &observer) {
+    while (!dirty.empty()) {
+      const std::uint32_t m = dirty.pop().second;
+      states[m].queued = false;
+      assign(m, states[m].nextIsKnown
+                    ? states[m].next
+                    : evaluator->evaluate(members[m].value, members[m].rule, *pool));
+      observer.onAssume(members[m].value, states[m].outcome.type);
     }
+  }
+
+  /// Each head takes in its changed inputs in the order of its rule, not in the order in which
+  /// they were computed: where spaces conflict, the first one stays.
+  template <class Observer> void widen(Observer &observer) {
+    round += arrivals.empty() && widened.empty() ? 0U : 1U;
+    const bool scouting = restart;
+    while (!arrivals.empty()) {
+      const auto [head, input] = arrivals.pop();
+      absorb(head, evaluator->input(*pool, input), scouting);
+    }
+    for (const std::uint32_t head : widened) {
+      State &state = states[head];
+      state.queued = false;
+      if (state.next.type == state.outcome.type || ++state.widenings > limits::kWidenings)
+        continue;
+      observer.onWiden(members[head].value, round, state.outcome.type, state.next.type);
+      assign(head, state.next);
+    }
+    widened.clear();
   }
 
   /// Sets a member's outcome and tells its users.
@@ -165,27 +176,24 @@ private:
   }
 
   void notify(std::uint32_t m, std::uint32_t input, MemRefType before) {
+    if (isHead(m))
+      return arrivals.push(m, input);
     State &state = states[m];
-    const MemRefType type = evaluator->input(*pool, input);
-    if (isHead(m)) {
-      if (!absorb(m, type))
-        return;
-      if (!state.queued)
-        dirtyHeads.push_back(m);
-    } else {
-      if (!state.queued) {
-        state.incoming = state.outcome.type;
-        state.onlyWidened = members[m].rule.kind == RuleKind::Merge && state.incoming;
-        dirty.push_back(state.rank);
-        std::push_heap(dirty.begin(), dirty.end(), std::greater<>());
-      }
-      // A wide merge need not look at all its inputs again because one of them grew.
-      if (state.onlyWidened) {
-        state.incoming = evaluator->join(state.incoming, type).type;
-        state.onlyWidened = type && state.incoming && evaluator->join(before, type).type == type;
-      }
+    if (!std::exchange(state.queued, true)) {
+      state.next = state.outcome;
+      state.nextIsKnown = members[m].rule.kind == RuleKind::Merge &&
+                          (state.next.type || state.next.fault == Fault::SpaceConflict);
+      dirty.push(state.rank, m);
     }
-    state.queued = true;
+    if (!state.nextIsKnown)
+      return;
+    // A wide merge need not look at all its inputs again because one of them grew.
+    const MemRefType type = evaluator->input(*pool, input);
+    state.nextIsKnown = type && evaluator->join(before, type).type == type;
+    if (state.next.type) {
+      state.next = evaluator->join(state.next.type, type);
+      state.nextIsKnown = state.nextIsKnown && state.next.type;
+    }
   }
 
   Outcome joinInto(std::uint32_t head, MemRefType held, MemRefType type) {
@@ -195,21 +203,27 @@ private:
     return moved.fault == Fault::None ? evaluator->join(held, moved.type) : moved;
   }
 
-  /// Joins `type` into a head's next type, and says whether that changed. A fault is left for
-  /// `findHeadFaults`, since the input that causes it may not be final.
-  bool absorb(std::uint32_t head, MemRefType type) {
+  /// Joins `type` into a head's next type. A fault is left for `findHeadFaults`, since the input
+  /// that causes it may not be final.
+  ///
+  /// Once a head falls back to the default space, what was derived from its old space is void and
+  /// the cycle must start again. The run goes on `scouting` for the other such heads, so that one
+  /// new start serves them all; for that, plain heads let the default space through.
+  void absorb(std::uint32_t head, MemRefType type, bool scouting) {
     State &state = states[head];
-    Outcome joined = joinInto(head, state.incoming, type);
-    if (joined.fault == Fault::SpaceConflict && members[head].rule.defaultOnConflict &&
-        !state.inDefaultSpace) {
-      // What was derived from the old space is void. Going on first finds the other such heads.
+    Outcome joined = joinInto(head, state.next.type, type);
+    if (joined.fault == Fault::SpaceConflict && members[head].rule.defaultOnConflict) {
       restart = state.inDefaultSpace = true;
       joined = joinInto(head, {}, type);
+    } else if (joined.fault == Fault::SpaceConflict && scouting &&
+               evaluator->moveToDefaultSpace(members[head].value, type).type == type) {
+      joined = {type};
     }
-    if (!joined.type || joined.type == state.incoming)
-      return false;
-    state.incoming = joined.type;
-    return true;
+    if (!joined.type)
+      return;
+    state.next = joined;
+    if (!std::exchange(state.queued, true))
+      widened.push_back(head);
   }
 
   /// Heads that nothing flows into, as in a function that never returns, take the unknown type.
@@ -223,11 +237,9 @@ private:
       observer.onSeed(members[m].value);
       const Outcome unknown = evaluator->unknown(members[m].value);
       states[m].outcome.fault = unknown.fault;
-      states[m].queued = absorb(m, unknown.type);
-      if (states[m].queued)
-        dirtyHeads.push_back(m);
+      absorb(m, unknown.type, false);
     }
-    return !dirtyHeads.empty();
+    return !widened.empty();
   }
 
   void findHeadFaults() {
@@ -249,9 +261,9 @@ private:
   std::vector<State> states;
   std::vector<Use> uses;
   std::vector<std::uint32_t> order;
-  std::vector<std::uint32_t> dirty; ///< A heap of ranks.
-  std::vector<std::uint32_t> dirtyHeads;
-  std::vector<std::pair<std::uint32_t, MemRefType>> widened;
+  MinHeap dirty;    ///< Of rank and member.
+  MinHeap arrivals; ///< Of head and changed input.
+  std::vector<std::uint32_t> widened;
   unsigned round = 0;
   bool restart = false;
 };

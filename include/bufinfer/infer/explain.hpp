@@ -42,22 +42,24 @@ private:
 
   /// The reason for one part. Parts with the same story share one.
   Reason &addReason(Explanation &explanation, Value value, detail::Part part) {
-    const Link &start = graph[graph.search(value, part)];
-    const Link &cause = graph[start.last];
+    const std::uint32_t start = graph.search(value, part);
+    const std::uint32_t end = graph.chain(start).end;
+    const Link &cause = graph[end];
     Reason reason{.cause = cause.cause};
-    std::uint32_t distance = start.distance;
-    const auto addStep = [&](const Link &link, const std::string &what) {
-      const std::string origin = detail::originOf(engine.adaptor(), link.value);
-      reason.steps.push_back(step(link.value, *engine.getBufferType(link.value),
-                                  origin.empty() ? what : "(" + origin + ") " + what));
-      reason.steps.back().skipped = distance - link.distance;
-      distance = link.distance - 1;
+    std::uint32_t distance = graph.chain(start).distance;
+    const auto addStep = [&](std::uint32_t link, const std::string &what) {
+      const Value at = graph[link].value;
+      const std::string origin = detail::originOf(engine.adaptor(), at);
+      reason.steps.push_back(
+          step(at, *engine.getBufferType(at), origin.empty() ? what : "(" + origin + ") " + what));
+      reason.steps.back().skipped = distance - graph.chain(link).distance;
+      distance = graph.chain(link).distance - 1;
     };
-    for (const Link *link = &graph[start.notable];
-         link != &cause && reason.steps.size() + 1 < maxSteps;
-         link = &graph[graph[link->next].notable])
-      addStep(*link, passage(*link));
-    addStep(cause, verdict(cause));
+    for (std::uint32_t link = graph[start].notable;
+         link != end && reason.steps.size() + 1 < maxSteps;
+         link = graph[graph.chain(link).next].notable)
+      addStep(link, passage(graph[link].kind) + nameOf(graph[graph.chain(link).next].value));
+    addStep(end, verdict(cause));
     for (std::uint32_t i = 0; i < 2 && cause.firstSide != kNone && cause.cause != Cause::Copy;
          ++i) {
       const auto &side = graph.side(cause, i);
@@ -75,19 +77,18 @@ private:
   }
 
   /// What a value on the way does with the type of the next one.
-  std::string passage(const Link &link) {
-    const std::string source = nameOf(graph[link.next].value);
-    switch (link.kind) {
+  static std::string passage(RuleKind kind) {
+    switch (kind) {
     case RuleKind::Slice:
-      return "is a slice of " + source;
+      return "is a slice of ";
     case RuleKind::Cast:
-      return "keeps the layout of " + source;
+      return "keeps the layout of ";
     case RuleKind::Expand:
-      return "expands " + source;
+      return "expands ";
     case RuleKind::Collapse:
-      return "collapses " + source;
+      return "collapses ";
     default:
-      return "is a join that must cover " + source;
+      return "is a join that must cover ";
     }
   }
 

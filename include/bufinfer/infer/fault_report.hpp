@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bufinfer/infer/evaluator.hpp"
+#include "bufinfer/infer/shortest_chains.hpp"
 #include "bufinfer/infer/value_map.hpp"
 
 namespace bufinfer::detail {
@@ -47,7 +48,7 @@ public:
     return error;
   }
 
-  void clear() { origins.clear(); }
+  void clear() { *this = {}; }
 
 private:
   static std::string message(Adaptor &adaptor, Value value, const RuleRecord &rule, Fault fault) {
@@ -61,7 +62,7 @@ private:
     case Fault::BadJoin:
       return "the join gives " + name + " another shape, element type or memory space";
     case Fault::Headless:
-      return name + " depends on itself, but not through a loop-carried value";
+      return name + " depends on a cycle that has no loop-carried value";
     case Fault::Unsettled:
       return concat({"the type of ", name, " does not settle: the join changed it ",
                      limits::kWidenings, " times"});
@@ -71,57 +72,46 @@ private:
     }
   }
 
-  struct Origin {
-    Value value{};
-    std::uint32_t search = 0; ///< The last search that came by.
-    bool known = false;
-  };
-
-  /// Searches depth first for a value that has `space` from none of its inputs. The path remembers
-  /// the answer, so many conflicts at the end of one long chain take linear time.
-  template <class TypeOf>
-  Value spaceOrigin(Adaptor &adaptor, Value start, Attribute space, const TypeOf &typeOf) {
-    struct Step {
-      Value value;
-      RuleRecord rule{};
-      std::uint32_t next = 0;
-      bool inherits = false;
-    };
-    RulePool<Value> pool;
-    std::vector<Step> path;
-    const auto enter = [&](Value value) {
-      origins.at(adaptor, value).search = searches;
-      describe(adaptor, value, path.emplace_back(Step{value}).rule, pool);
-    };
-    ++searches;
-    Value found = start;
-    for (enter(start); !path.empty();) {
-      Step &step = path.back();
-      if (const Origin origin = origins.at(adaptor, step.value); origin.known) {
-        found = origin.value;
-        break;
-      }
-      if (step.next < step.rule.numInputs) {
-        const Value input = pool.inputs[step.rule.firstInput + step.next++].value;
-        if (const MemRefType type = typeOf(input); type && type.space() == space) {
-          step.inherits = true;
-          if (origins.at(adaptor, input).search != searches)
-            enter(input);
-        }
-      } else if (step.inherits) {
-        path.pop_back();
-      } else {
-        found = step.value;
-        break;
-      }
+  std::uint32_t nodeOf(Adaptor &adaptor, Value value) {
+    std::uint32_t &number = numbers.at(adaptor, value);
+    if (number == 0) {
+      values.push_back(value);
+      chains.addNode();
+      number = count(values);
     }
-    for (const Step &step : path)
-      origins.at(adaptor, step.value) = {found, searches, true};
-    return found;
+    return number - 1;
   }
 
-  ValueMap<Adaptor, Origin> origins;
-  std::uint32_t searches = 0;
+  /// The nearest value that has `space` from none of its inputs. Searches share their work, so
+  /// many conflicts at the end of one long chain take linear time.
+  template <class TypeOf>
+  Value spaceOrigin(Adaptor &adaptor, Value start, Attribute space, const TypeOf &typeOf) {
+    RulePool<Value> pool;
+    const std::uint32_t known = count(values);
+    const std::uint32_t first = nodeOf(adaptor, start);
+    for (std::uint32_t node = known; node < values.size(); ++node) {
+      RuleRecord rule;
+      describe(adaptor, values[node], rule, pool);
+      std::uint32_t inherited = 0;
+      for (const Input<Value> &input : pool.inputsOf(rule)) {
+        if (const MemRefType type = typeOf(input.value); type && type.space() == space) {
+          chains.connect(node, nodeOf(adaptor, input.value));
+          ++inherited;
+        }
+      }
+      if (inherited == 0 || (rule.defaultOnConflict && inherited < rule.numInputs))
+        chains.endAt(node);
+      else if (rule.kind == RuleKind::LoopCarried)
+        chains.endAtIfNoOther(node);
+      pool.release(rule);
+    }
+    chains.solve();
+    return values[chains[first].end];
+  }
+
+  ValueMap<Adaptor, std::uint32_t> numbers; ///< Places in `values`, counted from 1.
+  std::vector<Value> values;
+  ShortestChains chains; ///< One node per value.
 };
 
 } // namespace bufinfer::detail

@@ -1,0 +1,31 @@
+// A priority queue of pairs of indices, least pair first.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+namespace bufinfer::detail {
+
+class MinHeap {
+public:
+  bool empty() const { return words.empty(); }
+
+  void push(std::uint32_t first, std::uint32_t second) {
+    words.push_back(~((std::uint64_t{first} << 32U) | second));
+    std::push_heap(words.begin(), words.end());
+  }
+
+  std::pair<std::uint32_t, std::uint32_t> pop() {
+    std::pop_heap(words.begin(), words.end());
+    const std::uint64_t word = ~words.back();
+    words.pop_back();
+    return {static_cast<std::uint32_t>(word >> 32U), static_cast<std::uint32_t>(word)};
+  }
+
+private:
+  std::vector<std::uint64_t> words; ///< Inverted, since a standard heap has its greatest on top.
+};
+
+} // namespace bufinfer::detail
