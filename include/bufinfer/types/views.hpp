@@ -65,6 +65,12 @@ inline bool groupsFit(Ints groups, Type collapsed, Type expanded) {
          (groups.empty() || total == expanded.rank());
 }
 
+/// As in MLIR, a reshape takes `strided<[1]>` for the identity layout, whose map it has.
+inline bool reshapesAsIdentity(MemRefType source) {
+  return source.isIdentity() ||
+         (source.rank() == 1 && source.strides()[0] == 1 && source.offset() == 0);
+}
+
 } // namespace detail
 
 /// Splits dimension `i` of `source` into `groups[i]` dimensions. A source without strides is
@@ -72,7 +78,7 @@ inline bool groupsFit(Ints groups, Type collapsed, Type expanded) {
 inline MemRefType expandType(Context &context, MemRefType source, Type result, Ints groups) {
   if (!detail::groupsFit(groups, source, result))
     return {};
-  if (source.isIdentity() || !source.hasStrides())
+  if (detail::reshapesAsIdentity(source) || !source.hasStrides())
     return context.memrefLike(result, {}, source.space());
   Dims strides(result.rank(), 1);
   std::size_t dim = result.rank();
@@ -102,8 +108,7 @@ inline bool collapsedStrides(MemRefType source, Ints groups, Dims &strides) {
     strides.push_back(stride);
     for (std::size_t dim = last; dim > first; --dim) {
       stride = mulOrDynamic(stride, shape[dim]);
-      if (stride == kDynamic || from[dim - 1] == kDynamic ||
-          (shape[dim - 1] != 1 && stride != from[dim - 1]))
+      if (shape[dim - 1] != 1 && (stride == kDynamic || stride != from[dim - 1]))
         return false;
     }
     first = last + 1;
@@ -122,7 +127,8 @@ inline MemRefType collapseType(Context &context, MemRefType source, Type result,
   if (!detail::groupsFit(groups, result, source))
     return {};
   Dims strides;
-  const bool strided = !source.isIdentity() && collapsedStrides(source, groups, strides);
+  const bool strided =
+      !detail::reshapesAsIdentity(source) && collapsedStrides(source, groups, strides);
   return context.memrefLike(result, strided ? Layout::strided(strides, source.offset()) : Layout(),
                             source.space());
 }
