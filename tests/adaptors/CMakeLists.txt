@@ -1,0 +1,21 @@
+foreach(example toy_compiler custom_join encodings)
+  add_test(NAME ${example} COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:${example}>
+    -DEXPECTED=${CMAKE_CURRENT_SOURCE_DIR}/expected/${example}.txt
+    -P ${CMAKE_CURRENT_SOURCE_DIR}/expect_output.cmake)
+endforeach()
+
+if(NOT MSVC)
+  add_test(NAME wrong_adaptor COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER}
+    -DFLAGS=${CMAKE_CXX_FLAGS} -DINCLUDE=${PROJECT_SOURCE_DIR}/include
+    -P ${CMAKE_CURRENT_SOURCE_DIR}/wrong_adaptor.cmake)
+endif()
+
+if(TARGET mlir_compare)
+  add_test(NAME mlir_compare COMMAND mlir_compare ${CMAKE_CURRENT_SOURCE_DIR}/mlir/agrees.mlir)
+  set_tests_properties(mlir_compare PROPERTIES PASS_REGULAR_EXPRESSION
+    "^[1-9][0-9]* types equal, 0 differ; MLIR has no answer for 0 and is no reference for 0 files")
+
+  bufinfer_test_suite(mlir_adaptor_tests mlir)
+  target_link_libraries(mlir_adaptor_tests PRIVATE bufinfer_mlir_adaptor)
+  target_compile_options(mlir_adaptor_tests PRIVATE -O0) # MLIR's headers are slow to optimize.
+endif()
