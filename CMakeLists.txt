@@ -1,9 +1,18 @@
 cmake_minimum_required(VERSION 3.21)
-project(bufinfer VERSION 0.1.0 LANGUAGES CXX
+
+set(version_header ${CMAKE_CURRENT_SOURCE_DIR}/include/bufinfer/version.hpp)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${version_header})
+file(STRINGS ${version_header} version REGEX "^#define BUFINFER_VERSION_")
+string(REGEX MATCHALL "[0-9]+" version "${version}")
+list(JOIN version . version)
+
+project(bufinfer VERSION ${version} LANGUAGES CXX
   DESCRIPTION "Predicts the buffer type of every tensor value")
 
 option(BUFINFER_BUILD_TOOL "Build the bufinfer tool and the examples" ${PROJECT_IS_TOP_LEVEL})
 option(BUFINFER_BUILD_TESTS "Build the tests (needs Catch2)" ${PROJECT_IS_TOP_LEVEL})
+option(BUFINFER_WITH_MLIR "Build the MLIR adaptor, if MLIR 22 is found" ${PROJECT_IS_TOP_LEVEL})
+option(BUFINFER_INSTALL "Install the headers and the package files" ${PROJECT_IS_TOP_LEVEL})
 
 include(GNUInstallDirs)
 
@@ -26,4 +35,31 @@ if(BUFINFER_BUILD_TOOL OR BUFINFER_BUILD_TESTS)
 endif()
 if(BUFINFER_BUILD_TESTS)
   add_subdirectory(tests)
+endif()
+
+if(BUFINFER_INSTALL)
+  install(DIRECTORY include/bufinfer TYPE INCLUDE)
+  install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/bufinfer)
+
+  # With no dependencies to find, the exported target is the whole package file.
+  set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/bufinfer)
+  install(TARGETS bufinfer EXPORT bufinfer-config)
+  install(EXPORT bufinfer-config NAMESPACE bufinfer:: DESTINATION ${package_dir})
+  include(CMakePackageConfigHelpers)
+  write_basic_package_version_file(bufinfer-config-version.cmake
+    COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+  install(FILES ${PROJECT_BINARY_DIR}/bufinfer-config-version.cmake DESTINATION ${package_dir})
+
+  # The path is relative to the file, so an installed tree can be moved.
+  file(RELATIVE_PATH headers
+    ${CMAKE_INSTALL_FULL_DATADIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+  file(CONFIGURE OUTPUT bufinfer.pc @ONLY CONTENT [[
+includedir=${pcfiledir}/@headers@
+
+Name: bufinfer
+Description: @PROJECT_DESCRIPTION@
+Version: @PROJECT_VERSION@
+Cflags: -I${includedir}
+]])
+  install(FILES ${PROJECT_BINARY_DIR}/bufinfer.pc DESTINATION ${CMAKE_INSTALL_DATADIR}/pkgconfig)
 endif()

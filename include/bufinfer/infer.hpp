@@ -2,3 +2,4 @@
 #pragma once
 
 #include "bufinfer/infer/engine.hpp"
+#include "bufinfer/version.hpp"
