@@ -24,4 +24,5 @@ function(bufinfer_test_suite name)
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
 
+bufinfer_test_suite(engine_tests support types infer)
 add_subdirectory(adaptors)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bufinfer/infer.hpp"
+#include "types/fixture.hpp"
 
 #include <functional>
 #include <string>
@@ -13,8 +14,6 @@ using V = std::uint32_t;
 using In = Input<V>;
 using Describe = std::function<void(Rule<V> &)>;
 using Numbers = std::vector<std::int64_t>;
-
-inline constexpr std::int64_t dyn = kDynamic;
 
 /// All elements are `f32`. Value `n` is called `%n` and stands on line `n + 1`.
 struct RuleGraph {

@@ -66,9 +66,8 @@ private:
     std::uint32_t waiting = 0; ///< While sorting: inputs that have no rank yet.
     std::uint32_t rank = 0;    ///< In dependency order.
     std::uint32_t widenings = 0;
-    Outcome next{}; ///< A head's next type; for a merge, its result if `nextIsKnown`.
+    MemRefType next{}; ///< Of a head: its type in the next round.
     bool queued = false;
-    bool nextIsKnown = false;
     bool inDefaultSpace = false;
   };
 
@@ -113,6 +112,7 @@ private:
   void start() {
     restart = false;
     round = 0;
+    trees.assign(2 * (pool->inputs.size() - members[0].rule.firstInput), {});
     for (const Use &use : uses)
       pool->inputTypes[use.input] = {};
     for (State &state : states)
@@ -122,7 +122,7 @@ private:
       const RuleRecord &rule = members[m].rule;
       for (std::uint32_t i = rule.firstInput; i < rule.firstInput + rule.numInputs; ++i)
         if (pool->inputTypes[i])
-          notify(m, i, {});
+          notify(m, i);
     }
   }
 
@@ -137,9 +137,8 @@ private:
     while (!dirty.empty()) {
       const std::uint32_t m = dirty.pop().second;
       states[m].queued = false;
-      assign(m, states[m].nextIsKnown
-                    ? states[m].next
-                    : evaluator->evaluate(members[m].value, members[m].rule, *pool));
+      assign(m, hasTree(m) ? treeOf(m)[1]
+                           : evaluator->evaluate(members[m].value, members[m].rule, *pool));
       observer.onAssume(members[m].value, states[m].outcome.type);
     }
   }
@@ -156,10 +155,10 @@ private:
     for (const std::uint32_t head : widened) {
       State &state = states[head];
       state.queued = false;
-      if (state.next.type == state.outcome.type || ++state.widenings > limits::kWidenings)
+      if (state.next == state.outcome.type || ++state.widenings > limits::kWidenings)
         continue;
-      observer.onWiden(members[head].value, round, state.outcome.type, state.next.type);
-      assign(head, state.next);
+      observer.onWiden(members[head].value, round, state.outcome.type, state.next);
+      assign(head, {state.next});
     }
     widened.clear();
   }
@@ -169,30 +168,37 @@ private:
     const bool changed = outcome.type != states[m].outcome.type;
     states[m].outcome = outcome;
     for (std::uint32_t e = states[m].firstUse; changed && e != kNone; e = uses[e].next) {
-      const MemRefType before = evaluator->input(*pool, uses[e].input);
       pool->inputTypes[uses[e].input] = outcome.type;
-      notify(uses[e].user, uses[e].input, before);
+      notify(uses[e].user, uses[e].input);
     }
   }
 
-  void notify(std::uint32_t m, std::uint32_t input, MemRefType before) {
+  void notify(std::uint32_t m, std::uint32_t input) {
     if (isHead(m))
       return arrivals.push(m, input);
-    State &state = states[m];
-    if (!std::exchange(state.queued, true)) {
-      state.next = state.outcome;
-      state.nextIsKnown = members[m].rule.kind == RuleKind::Merge &&
-                          (state.next.type || state.next.fault == Fault::SpaceConflict);
-      dirty.push(state.rank, m);
-    }
-    if (!state.nextIsKnown)
-      return;
-    // A wide merge need not look at all its inputs again because one of them grew.
-    const MemRefType type = evaluator->input(*pool, input);
-    state.nextIsKnown = type && evaluator->join(before, type).type == type;
-    if (state.next.type) {
-      state.next = evaluator->join(state.next.type, type);
-      state.nextIsKnown = state.nextIsKnown && state.next.type;
+    if (hasTree(m))
+      updateTree(m, input);
+    if (!std::exchange(states[m].queued, true))
+      dirty.push(states[m].rank, m);
+  }
+
+  /// A merge keeps its partial joins in a binary tree, with the root at 1 and its inputs as leaves.
+  /// So a wide one need not look at all of them again in each round that changes one.
+  bool hasTree(std::uint32_t m) const {
+    return members[m].rule.kind == RuleKind::Merge && !members[m].rule.defaultOnConflict;
+  }
+  Outcome *treeOf(std::uint32_t m) {
+    return &trees[std::size_t{2} * (members[m].rule.firstInput - members[0].rule.firstInput)];
+  }
+  void updateTree(std::uint32_t m, std::uint32_t input) {
+    Outcome *tree = treeOf(m);
+    std::size_t at = std::size_t{input} - members[m].rule.firstInput + members[m].rule.numInputs;
+    Outcome outcome{evaluator->input(*pool, input)};
+    for (; std::exchange(tree[at], outcome) != outcome && at > 1; at /= 2) {
+      const Outcome left = tree[at & ~std::size_t{1}];
+      const Outcome right = tree[at | 1U];
+      const Fault fault = left.fault != Fault::None ? left.fault : right.fault;
+      outcome = fault == Fault::None ? evaluator->join(left.type, right.type) : Outcome{{}, fault};
     }
   }
 
@@ -211,7 +217,7 @@ private:
   /// new start serves them all; for that, plain heads let the default space through.
   void absorb(std::uint32_t head, MemRefType type, bool scouting) {
     State &state = states[head];
-    Outcome joined = joinInto(head, state.next.type, type);
+    Outcome joined = joinInto(head, state.next, type);
     if (joined.fault == Fault::SpaceConflict && members[head].rule.defaultOnConflict) {
       restart = state.inDefaultSpace = true;
       joined = joinInto(head, {}, type);
@@ -221,7 +227,7 @@ private:
     }
     if (!joined.type)
       return;
-    state.next = joined;
+    state.next = joined.type;
     if (!std::exchange(state.queued, true))
       widened.push_back(head);
   }
@@ -261,8 +267,9 @@ private:
   std::vector<State> states;
   std::vector<Use> uses;
   std::vector<std::uint32_t> order;
-  MinHeap dirty;    ///< Of rank and member.
-  MinHeap arrivals; ///< Of head and changed input.
+  std::vector<Outcome> trees; ///< Two entries for each input of the component.
+  MinHeap dirty;              ///< Of rank and member.
+  MinHeap arrivals;           ///< Of head and changed input.
   std::vector<std::uint32_t> widened;
   unsigned round = 0;
   bool restart = false;

@@ -25,6 +25,7 @@ enum class Fault : std::uint8_t {
 struct Outcome {
   MemRefType type{};
   Fault fault = Fault::None;
+  friend bool operator==(Outcome, Outcome) = default;
 };
 
 template <class Adaptor, class Join> class Evaluator {

@@ -7,6 +7,8 @@
 
 namespace bufinfer::detail {
 
+inline constexpr const char *kNoSpaceMessage = "could not infer memory space";
+
 inline std::string describeSpace(Attribute space) {
   if (!space)
     return "the plain memory space";
@@ -55,7 +57,7 @@ private:
     const std::string name = nameOf(adaptor, value);
     switch (fault) {
     case Fault::NoSpace:
-      return "could not infer memory space";
+      return kNoSpaceMessage;
     case Fault::SpaceConflict:
     case Fault::Invalid:
       return rule.message ? rule.message : "invalid rule";

@@ -1,0 +1,43 @@
+#include "bufinfer/support/hash_map.hpp"
+#include "bufinfer/support/min_heap.hpp"
+#include "bufinfer/support/side_table.hpp"
+#include "harness/catch.hpp"
+
+#include <string>
+
+namespace bufinfer::test {
+namespace {
+
+TEST_CASE("A side table starts at zero and keeps references valid") {
+  SideTable<int> table;
+  int &first = table[3];
+  table[1000000] = 2;
+  first = 1;
+  CHECK((table.lookup(3) == 1 && table.lookup(1000000) == 2 && table.lookup(5000) == 0));
+  table.clear();
+  CHECK(table[3] == 0);
+}
+
+TEST_CASE("A text map tells keys of every length apart as it grows") {
+  const std::string text(300, 'k');
+  detail::TextMap<std::size_t> map;
+  for (std::size_t size = 0; size < text.size(); ++size)
+    map[std::string_view(text).substr(0, size)] = size;
+  for (std::size_t size = 0; size < text.size(); ++size)
+    REQUIRE(*map.find(text.substr(0, size)) == size);
+  CHECK(map.find(text) == nullptr);
+}
+
+TEST_CASE("A heap gives its least pair first") {
+  detail::MinHeap heap;
+  heap.push(2, 0);
+  heap.push(1, UINT32_MAX);
+  heap.push(1, 5);
+  CHECK(heap.pop().second == 5);
+  CHECK(heap.pop().second == UINT32_MAX);
+  CHECK(heap.pop().first == 2);
+  CHECK(heap.empty());
+}
+
+} // namespace
+} // namespace bufinfer::test
