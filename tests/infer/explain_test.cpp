@@ -88,7 +88,7 @@ TEST_CASE("A long chain is cut, and counts what it leaves out") {
   CHECK((steps[2].name == "%0" && steps[2].skipped == 996));
   for (const V value : g.values())
     (void)explainer.explain(value);
-  CHECK(g.descriptions <= 3 * g.size()); // For the type, the stride and the offset.
+  CHECK(g.descriptions <= std::size_t{3} * g.size()); // For the type, the stride and the offset.
 }
 
 TEST_CASE("An explainer follows edits") {

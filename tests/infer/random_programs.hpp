@@ -92,7 +92,7 @@ private:
       for (V &iterArg : iterArgs)
         inner.push_back(iterArg = unknown(shape));
       inner = addBlock(inner, depth + 1);
-      inner.erase(inner.begin(), inner.begin() + std::ptrdiff_t(scope.size()) - 1);
+      inner.erase(inner.begin(), inner.begin() + std::ssize(scope) - 1);
       for (const V iterArg : iterArgs)
         carry(iterArg, {operand(scope), operand(inner)});
       for (const V iterArg : iterArgs)

@@ -19,23 +19,23 @@ concept HasContext = requires(A &a) {
   { a.context() } -> std::same_as<Context &>;
 };
 template <class A>
-concept HasTypeOf = requires(A &a, typename A::Value v) {
+concept HasTypeOf = requires(A &a, A::Value v) {
   { a.typeOf(v) } -> std::convertible_to<Type>;
 };
 template <class A>
 concept HasDescribe =
-    requires(A &a, typename A::Value v, Rule<typename A::Value> &rule) { a.describe(v, rule); };
+    requires(A &a, A::Value v, Rule<typename A::Value> &rule) { a.describe(v, rule); };
 template <class A>
-concept HasIndex = requires(A &a, typename A::Value v) {
+concept HasIndex = requires(A &a, A::Value v) {
   { a.index(v) } -> std::convertible_to<std::size_t>;
 };
 template <class A>
-concept HasHash = requires(A &a, typename A::Value v) {
+concept HasHash = requires(A &a, A::Value v) {
   { a.hash(v) } -> std::convertible_to<std::size_t>;
 };
 template <class A>
-concept HasKey = HasIndex<A> || HasHash<A> ||
-                 requires(typename A::Value v) { std::hash<typename A::Value>{}(v); };
+concept HasKey =
+    HasIndex<A> || HasHash<A> || requires(A::Value v) { std::hash<typename A::Value>{}(v); };
 
 } // namespace detail
 

@@ -78,8 +78,8 @@ struct ViewBlame {
 
 private:
   Cause inherit(std::size_t part, Cause otherwise) {
-    if (part == kWholeType || numberAt(source, Part(part)) == kDynamic)
-      inherited.push_back(std::int64_t(part));
+    if (part == kWholeType || numberAt(source, static_cast<Part>(part)) == kDynamic)
+      inherited.push_back(static_cast<std::int64_t>(part));
     return otherwise;
   }
 

@@ -9,7 +9,7 @@
 namespace bufinfer::detail {
 
 template <class E> class CauseGraph {
-  using Value = typename E::Value;
+  using Value = E::Value;
 
 public:
   /// One part of one value's type.
@@ -109,7 +109,7 @@ private:
     if (view.inherited.empty())
       return conclude(link, cause);
     for (const std::int64_t part : view.inherited)
-      chains.connect(link, linkOf(input.value, Part(part)));
+      chains.connect(link, linkOf(input.value, static_cast<Part>(part)));
   }
 
   /// In the end all values of a cycle are dynamic because the others are. So inputs on the join's

@@ -56,7 +56,7 @@ template <class Adaptor, class TypeOf, class Join = KeepCommonStrides>
 std::vector<Diagnostic> checkTypes(Adaptor adaptor, Span<typename Adaptor::Value> values,
                                    const TypeOf &typeOf, TypeOptions options = {}, Join join = {}) {
   static_assert(checkAdaptor<Adaptor>());
-  using Value = typename Adaptor::Value;
+  using Value = Adaptor::Value;
   detail::Evaluator<Adaptor, Join> rules(std::move(adaptor), std::move(options), std::move(join));
   detail::RulePool<Value> pool;
   std::vector<Diagnostic> errors;

@@ -21,7 +21,7 @@ template <class Value> struct Member {
 /// whose inputs changed, in dependency order, then widens all heads at once. Nothing depends on
 /// the order of the members, so neither does the answer on which of them was asked for first.
 template <class Adaptor, class Join> class CycleSolver {
-  using Value = typename Adaptor::Value;
+  using Value = Adaptor::Value;
 
 public:
   /// `memberOf` maps an input to its index in `component`, or to `kNone` if it lies outside.

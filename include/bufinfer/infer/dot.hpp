@@ -50,7 +50,7 @@ std::string dotNode(E &engine, typename E::Value value, RuleKind kind, const Val
 /// cycle is framed and has red arrows. Loop-carried values have two borders, and are orange if
 /// they were widened. The arrow of a copied operand is dashed.
 template <class E> std::string toDot(E &engine, Span<typename E::Value> roots) {
-  using Value = typename E::Value;
+  using Value = E::Value;
   detail::History<E> history(engine);
   detail::ValueMap<typename E::AdaptorType, std::uint32_t> numbers; // Counted from 1.
   std::vector<Value> values;

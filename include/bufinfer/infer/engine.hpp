@@ -17,7 +17,7 @@ template <class Adaptor, class Join = KeepCommonStrides, class Observer = NoObse
                 "a join needs `MemRefType operator()(Context &, MemRefType, MemRefType)`");
 
 public:
-  using Value = typename Adaptor::Value;
+  using Value = Adaptor::Value;
   using AdaptorType = Adaptor;
   using JoinType = Join;
 

@@ -29,7 +29,7 @@ struct Outcome {
 };
 
 template <class Adaptor, class Join> class Evaluator {
-  using Value = typename Adaptor::Value;
+  using Value = Adaptor::Value;
 
 public:
   Evaluator(Adaptor adaptor, TypeOptions options, Join join)

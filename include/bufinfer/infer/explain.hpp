@@ -10,7 +10,7 @@ namespace bufinfer {
 /// between values, and each chain is cut to a fixed length, so a whole module takes linear time.
 template <class E> class Explainer {
 public:
-  using Value = typename E::Value;
+  using Value = E::Value;
 
   /// A chain shows at most `maxSteps` values: those nearest to the explained one, and the cause.
   /// Values that only forward a type are never shown.
@@ -36,7 +36,7 @@ public:
   }
 
 private:
-  using Link = typename detail::CauseGraph<E>::Link;
+  using Link = detail::CauseGraph<E>::Link;
 
   std::string nameOf(Value value) { return detail::nameOf(engine.adaptor(), value); }
 

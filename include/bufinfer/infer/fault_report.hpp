@@ -16,7 +16,7 @@ inline std::string describeSpace(Attribute space) {
 }
 
 template <class Adaptor> class FaultReporter {
-  using Value = typename Adaptor::Value;
+  using Value = Adaptor::Value;
 
 public:
   /// `typeOf` gives the type that a value has so far, or null.

@@ -14,8 +14,8 @@ struct ValueHistory {
 };
 
 template <class E> class History {
-  using Adaptor = typename E::AdaptorType;
-  using Value = typename E::Value;
+  using Adaptor = E::AdaptorType;
+  using Value = E::Value;
 
 public:
   explicit History(E &engine)
@@ -34,7 +34,7 @@ public:
 
 private:
   struct Borrowed {
-    using Value = typename E::Value;
+    using Value = E::Value;
     Context &context() { return adaptor->context(); }
     Type typeOf(Value value) { return adaptor->typeOf(value); }
     void describe(Value value, Rule<Value> &rule) { adaptor->describe(value, rule); }

@@ -25,9 +25,9 @@ public:
   std::uint32_t index() const { return static_cast<std::uint32_t>(word >> 2U); }
   /// Null unless the entry is a type.
   MemRefType type() const {
+    const bool isType = (word & (kOpen | kError)) == 0;
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    return MemRefType((word & (kOpen | kError)) == 0 ? reinterpret_cast<const Node *>(word)
-                                                     : nullptr);
+    return isType ? MemRefType(reinterpret_cast<const Node *>(word)) : MemRefType();
   }
 
 private:

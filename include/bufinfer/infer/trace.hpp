@@ -13,7 +13,7 @@ namespace bufinfer {
 ///     engine.getBufferType(value);
 ///     std::string trace = engine.observer().take();
 template <class Adaptor> class Tracer : public NoObserver {
-  using Value = typename Adaptor::Value;
+  using Value = Adaptor::Value;
   using Stack = InvocationStack<Value>;
 
 public:

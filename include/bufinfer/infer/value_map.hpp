@@ -8,7 +8,7 @@
 namespace bufinfer::detail {
 
 template <class Adaptor, class T> class ValueMap {
-  using Value = typename Adaptor::Value;
+  using Value = Adaptor::Value;
 
 public:
   /// The entry of `value`, value-initialized at first. Valid until the next call.

@@ -17,7 +17,7 @@ inline std::string_view takeCharacter(std::string_view &text) {
   };
   const unsigned lead = byte(0);
   const std::size_t size =
-      1U + unsigned(lead >= 0xC2) + unsigned(lead >= 0xE0) + unsigned(lead >= 0xF0);
+      1U + (lead >= 0xC2 ? 1U : 0U) + (lead >= 0xE0 ? 1U : 0U) + (lead >= 0xF0 ? 1U : 0U);
   bool valid = lead < 0x80 || (lead >= 0xC2 && lead <= 0xF4);
   for (std::size_t i = 1; i < size; ++i)
     valid = valid && (byte(i) & 0xC0U) == 0x80;

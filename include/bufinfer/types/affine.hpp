@@ -122,7 +122,8 @@ private:
     if (x == b || !quotient.is(Kind::FloorDiv) || quotient.left() != a)
       return {};
     const AffineExpr q = quotient.right();
-    return (symbolic ? q == x.right() : valueOf(q) == -factor && factor < 0) ? q : AffineExpr();
+    const bool matches = symbolic ? q == x.right() : valueOf(q) == -factor && factor < 0;
+    return matches ? q : AffineExpr();
   }
 
   /// Dimensions go before symbols, and those before constants.
