@@ -15,6 +15,8 @@ inline constexpr unsigned kRank = 64;
 inline constexpr unsigned kResults = 1U << 24U;
 /// Bytes of one source text. Offsets into it fit 32 bits.
 inline constexpr std::size_t kSourceBytes = std::size_t{1} << 31U;
+/// How far past the size of its source text an alias may expand.
+inline constexpr std::size_t kAliasGrowth = std::size_t{1} << 16U;
 /// Times that one loop-carried value may be widened. The built-in joins need rank + 3 at most.
 inline constexpr unsigned kWidenings = 4 * kRank;
 

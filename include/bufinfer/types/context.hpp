@@ -169,6 +169,9 @@ public:
     return parts.empty() ? Attribute() : make(Kind::Dictionary, {}, parts);
   }
 
+  /// `{}`, where an attribute must stand.
+  Attribute emptyDictionary() { return make(Kind::Dictionary, {}, {}); }
+
   /// For the library's own readers, which build nodes directly.
   detail::Interner &nodes() { return interner; }
 

@@ -70,12 +70,18 @@ public:
       out += "<<null>>";
     else if (node->id < aliases.size() && !aliases[node->id].empty())
       out += aliases[node->id];
-    else if (node->kind < Kind::Unit)
-      type(*node);
-    else if (node->kind < Kind::Constant)
-      attribute(*node);
     else
-      expression(*node, false);
+      spellOut(*node);
+  }
+
+  /// Uses aliases for the node's parts only.
+  void spellOut(const Node &node) {
+    if (node.kind < Kind::Unit)
+      type(node);
+    else if (node.kind < Kind::Constant)
+      attribute(node);
+    else
+      expression(node, false);
   }
 
   /// Spells an affine expression with other names than `d0` and `s0`.

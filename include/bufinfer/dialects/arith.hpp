@@ -1,0 +1,319 @@
+// The `arith` dialect. On tensors, `constant`, `select` and `index_cast` have rules.
+#pragma once
+
+#include "bufinfer/dialects/elementwise.hpp"
+#include "bufinfer/dialects/linalg.hpp"
+#include "bufinfer/dialects/memref.hpp"
+
+namespace bufinfer::arith {
+
+namespace detail {
+
+inline constexpr OpDefinition kInteger = family::sameType("n n");
+inline constexpr OpDefinition kFloat = family::sameType("f f", "f");
+
+inline constexpr std::array<std::string_view, 10> kIntegerPredicates{
+    "eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"};
+inline constexpr std::array<std::string_view, 16> kFloatPredicates{
+    "false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord",
+    "ueq",   "ugt", "uge", "ult", "ule", "une", "uno", "true"};
+
+template <const auto &Predicates>
+constexpr OpDefinition comparison(std::string_view name, Signature operands,
+                                  std::string_view flags) {
+  return {
+      .name = name,
+      .operands = operands,
+      .results = "B",
+      .traits = kPure,
+      .data = flags,
+      .syntax =
+          [](Syntax &s) {
+            s.enumeration("predicate", Predicates);
+            s.token(",");
+            s.result(s.context().withElement(family::operandsAndType(s), s.context().i1()));
+          },
+      .verify =
+          [](Op op, Verifier &v) {
+            return v.expectAttr("predicate", Kind::Int) &&
+                   v.expect(static_cast<std::size_t>(op.attr("predicate").integer()) <
+                                Predicates.size(),
+                            "has an invalid predicate") &&
+                   family::verifyPredicate(op, v);
+          },
+  };
+}
+
+/// Two results: `%a, %b : type` gives two of that type, and `: type, flag` one of each.
+inline constexpr OpDefinition kExtended{
+    .operands = "n n",
+    .results = "n n",
+    .syntax =
+        [](Syntax &s) {
+          const Type type = family::operandsAndType(s);
+          s.result(type);
+          if (s.definition().data.empty())
+            return s.result(type);
+          s.token(",");
+          s.resultType();
+        },
+    .verify = family::sameOperandTypes,
+};
+
+/// `%a, %scale flags : from, scale to to`
+inline constexpr OpDefinition kScaling{
+    .operands = "f f",
+    .results = "f",
+    .syntax =
+        [](Syntax &s) {
+          family::operandsAndType(s);
+          s.token(",");
+          s.typeOf(1);
+          s.token("to");
+          s.resultType();
+        },
+};
+
+inline bool verifyIndexCast(Op op, Verifier &v) {
+  const Type from = op.operand(0).type();
+  const Type to = op.result().type();
+  const auto isPair = [](Type a, Type b) {
+    return a.elementOrSelf().is(Kind::Index) && b.elementOrSelf().isSignless();
+  };
+  return (family::sameShape(from, to) && (isPair(from, to) || isPair(to, from))) ||
+         v.fail({"operand type '", from, "' and result type '", to, "' are cast incompatible"});
+}
+
+/// Whether a constant's value is a list of elements, which a global can hold.
+inline bool hasElements(Op constant) { return !constant.attr("value").text().starts_with('#'); }
+
+inline std::string globalStem(MemRefType type) {
+  std::string stem = "__constant_";
+  for (const std::int64_t size : type.shape()) {
+    bufinfer::detail::appendNumber(stem, size);
+    stem += 'x';
+  }
+  for (const char c : type.element().str())
+    if (bufinfer::detail::continuesIdentifier(c))
+      stem += c;
+  return stem;
+}
+
+} // namespace detail
+
+inline constexpr OpDefinition kConstantOp{
+    .name = "arith.constant",
+    .operands = "",
+    .results = "_",
+    .traits = kPure | kConstant,
+    .syntax =
+        [](Syntax &s) {
+          s.attributes();
+          s.result(s.attribute("value").type());
+        },
+    .verify =
+        [](Op op, Verifier &v) {
+          const Attribute value = op.attr("value");
+          const Type type = op.result().type();
+          return v.expect(value.is(Kind::Int) || value.is(Kind::Opaque),
+                          "value must be an integer, float, or elements attribute") &&
+                 v.expectType(type, value.type(), "the result") &&
+                 v.expect(!type.is(Kind::Integer) || type.isSignless(),
+                          "integer return type must be signless");
+        },
+    .typeRule =
+        [](Value, TypeRule &rule) {
+          if (detail::hasElements(rule.op()))
+            rule.fresh();
+        },
+    .effects = [](Op, Effects &effects) { effects.constant(0); },
+    .rewrite =
+        [](Op op, Rewriter &r) {
+          if (!detail::hasElements(op))
+            return r.keepOnTensors(op);
+          const MemRefType type = r.bufferTypeOf(op.result());
+          const Attribute name =
+              r.global(op.attr("value"), type, detail::globalStem, memref::constantGlobal);
+          const Op get =
+              r.create(memref::kGetGlobal,
+                       {.results = {type},
+                        .properties = r.dictionary({{"name", r.context().symbol(name.text())}})});
+          r.carryAttributes(op, get.result(), "value");
+          r.replace(op.result(), get.result());
+        },
+};
+
+/// With a tensor as its condition it works element by element, and has no rule.
+inline constexpr OpDefinition kSelect{
+    .name = "arith.select",
+    .operands = "B _ _",
+    .results = "_",
+    .traits = kPure,
+    .syntax =
+        [](Syntax &s) {
+          s.eachOperand(0, 2);
+          s.attributes();
+          s.token(":");
+          const Type condition = s.op().operand(0).type();
+          const Type first = s.type(condition.isShaped() ? condition : s.op().result().type());
+          const bool shaped = s.optional(",", condition.isShaped());
+          s.impliedType(0, shaped ? first : s.context().i1());
+          s.result(shaped ? s.type(s.op().result().type()) : first);
+        },
+    .verify =
+        [](Op op, Verifier &v) {
+          const Type condition = op.operand(0).type();
+          const Type result = op.result().type();
+          return v.expectTypes(op.operands().slice(1), Span<Type>{result, result}, "values") &&
+                 v.expect(!condition.isShaped() || family::sameShape(condition, result),
+                          "expected condition type to have the same shape as the result type");
+        },
+    .flow =
+        [](Value value, Flow &flow) {
+          if (const Op op = value.owner(); !op.operand(0).type().isShaped())
+            flow.merge("inconsistent memory space on true/false operands")
+                .from(op.use(1))
+                .from(op.use(2));
+        },
+    .rewrite =
+        [](Op op, Rewriter &r) {
+          if (op.operand(0).type().isShaped())
+            r.keepOnTensors(op);
+          else
+            r.convert(op);
+        },
+};
+
+/// The elements change their width, so they are converted into a new buffer of the same layout.
+inline constexpr OpDefinition kIndexCast{
+    .name = "arith.index_cast",
+    .operands = "_",
+    .results = "_",
+    .traits = kPure,
+    .syntax = family::castSyntax,
+    .verify = detail::verifyIndexCast,
+    .typeRule = [](Value, TypeRule &rule) { rule.cast(rule.operand(0)); },
+    .rewrite =
+        [](Op op, Rewriter &r) {
+          const Value source = r.operand(op, 0);
+          const MemRefType type = r.bufferTypeOf(op.result());
+          if (!type.isRanked())
+            return r.keepOnTensors(op);
+          const Value result = r.allocate(type, r.dynamicSizes(source, type));
+          linalg::elementwise(r, source, result, [&](ValueRange elements) {
+            return r
+                .create(op.definition(), {.operands = {elements[0]},
+                                          .results = {type.element()},
+                                          .attributes = op.attributes()})
+                .result();
+          });
+          r.replace(op.result(), result);
+        },
+};
+
+inline constexpr OpDefinition kAddI = detail::kInteger.named("arith.addi", "o");
+inline constexpr OpDefinition kSubI = detail::kInteger.named("arith.subi", "o");
+inline constexpr OpDefinition kMulI = detail::kInteger.named("arith.muli", "o");
+inline constexpr OpDefinition kAddF = detail::kFloat.named("arith.addf");
+inline constexpr OpDefinition kMulF = detail::kFloat.named("arith.mulf");
+inline constexpr OpDefinition kCmpI =
+    detail::comparison<detail::kIntegerPredicates>("arith.cmpi", "n n", "");
+
+inline constexpr std::array kOthers{
+    detail::kInteger.named("arith.shli", "o"),
+    detail::kInteger.named("arith.divsi", "e"),
+    detail::kInteger.named("arith.divui", "e"),
+    detail::kInteger.named("arith.shrsi", "e"),
+    detail::kInteger.named("arith.shrui", "e"),
+    detail::kInteger.named("arith.andi"),
+    detail::kInteger.named("arith.ori"),
+    detail::kInteger.named("arith.xori"),
+    detail::kInteger.named("arith.ceildivsi"),
+    detail::kInteger.named("arith.ceildivui"),
+    detail::kInteger.named("arith.floordivsi"),
+    detail::kInteger.named("arith.remsi"),
+    detail::kInteger.named("arith.remui"),
+    detail::kInteger.named("arith.maxsi"),
+    detail::kInteger.named("arith.maxui"),
+    detail::kInteger.named("arith.minsi"),
+    detail::kInteger.named("arith.minui"),
+    detail::kExtended.named("arith.addui_extended", ","),
+    detail::kExtended.named("arith.mulsi_extended"),
+    detail::kExtended.named("arith.mului_extended"),
+    detail::kFloat.named("arith.subf"),
+    detail::kFloat.named("arith.divf"),
+    detail::kFloat.named("arith.remf"),
+    detail::kFloat.named("arith.maximumf"),
+    detail::kFloat.named("arith.maxnumf"),
+    detail::kFloat.named("arith.minimumf"),
+    detail::kFloat.named("arith.minnumf"),
+    family::sameType("f", "f").named("arith.negf"),
+    detail::comparison<detail::kFloatPredicates>("arith.cmpf", "f f", "f"),
+    family::conversion("z", "z", ">").named("arith.extsi"),
+    family::conversion("z", "z", ">").named("arith.extui"),
+    family::conversion("z", "z", "o<").named("arith.trunci"),
+    family::conversion("f", "f", "f>").named("arith.extf"),
+    family::conversion("f", "f", "rf<").named("arith.truncf"),
+    family::conversion("z", "f").named("arith.sitofp"),
+    family::conversion("z", "f").named("arith.uitofp"),
+    family::conversion("f", "z").named("arith.fptosi"),
+    family::conversion("f", "z").named("arith.fptoui"),
+    family::conversion("_", "_", "=").named("arith.bitcast"),
+    detail::kScaling.named("arith.scaling_extf", "f"),
+    detail::kScaling.named("arith.scaling_truncf", "rf"),
+    OpDefinition{.name = "arith.index_castui",
+                 .operands = "_",
+                 .results = "_",
+                 .traits = kPure,
+                 .syntax = family::castSyntax,
+                 .verify = detail::verifyIndexCast},
+};
+
+inline void addTo(Registry &registry) {
+  registry
+      .addAll({&kConstantOp, &kSelect, &kIndexCast, &kAddI, &kSubI, &kMulI, &kAddF, &kMulF, &kCmpI})
+      .addAll(kOthers);
+}
+
+inline Value constant(Builder &b, Attribute value) {
+  return b
+      .create(kConstantOp,
+              {.results = {value.type()}, .properties = b.dictionary({{"value", value}})})
+      .result();
+}
+/// A constant from its MLIR spelling, such as `"1.5"` or `"dense<[1, 2]>"`.
+inline Value constant(Builder &b, std::string_view spelling, Type type) {
+  return constant(b, b.context().opaqueAttr(spelling, type));
+}
+inline Value integer(Builder &b, std::int64_t value, Type type) {
+  return constant(b, b.context().integer(value, type));
+}
+inline Value index(Builder &b, std::int64_t value) {
+  return integer(b, value, b.context().index());
+}
+
+/// Any op whose two operands and result have one type, such as `kAddF`.
+inline Value binary(Builder &b, const OpDefinition &definition, Value left, Value right) {
+  return b.create(definition, {.operands = {{left, right}}, .results = {left.type()}}).result();
+}
+
+inline Value select(Builder &b, Value condition, Value ifTrue, Value ifFalse) {
+  return b.create(kSelect, {.operands = {{condition, ifTrue, ifFalse}}, .results = {ifTrue.type()}})
+      .result();
+}
+
+/// `left + right`, or `left * right` for `kMulI`: a number if both are.
+inline Index fold(Builder &b, const OpDefinition &definition, Index left, Index right) {
+  const bool product = definition.name == kMulI.name;
+  const std::int64_t number =
+      product ? mulOrDynamic(left.number, right.number) : addOrDynamic(left.number, right.number);
+  if (number != kDynamic)
+    return number;
+  if (const std::int64_t neutral = product ? 1 : 0;
+      left.number == neutral || right.number == neutral)
+    return left.number == neutral ? right : left;
+  const Value first = left.value ? left.value : index(b, left.number);
+  return binary(b, definition, first, right.value ? right.value : index(b, right.number));
+}
+
+} // namespace bufinfer::arith

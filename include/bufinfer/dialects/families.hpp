@@ -1,0 +1,169 @@
+// The parts that the ops of many dialects share: terminators, control flow, and ops that write
+// into a destination.
+#pragma once
+
+#include "bufinfer/ir/effects.hpp"
+#include "bufinfer/ir/flow.hpp"
+#include "bufinfer/ir/registry.hpp"
+#include "bufinfer/ir/type_rule.hpp"
+#include "bufinfer/ir/verifier.hpp"
+#include "bufinfer/rewrite/rewriter.hpp"
+#include "bufinfer/text/syntax.hpp"
+
+namespace bufinfer::family {
+
+/// `OpDefinition::rewrite` for an op that takes buffers as well as tensors.
+inline void convert(Op op, Rewriter &r) { r.convert(op); }
+
+/// `OpDefinition::rewrite` for an op whose counterpart has the same operands and attributes.
+template <const OpDefinition &Counterpart> void convertTo(Op op, Rewriter &r) {
+  r.rebuild(op, Counterpart, TensorResults::Buffers);
+}
+
+inline Runs once(Op /*op*/) { return Runs::Once; }
+inline Runs repeatedly(Op /*op*/) { return Runs::Repeatedly; }
+
+/// `OpDefinition::typeRule` for a new allocation in the default space.
+inline void fresh(Value /*value*/, TypeRule &rule) { rule.fresh(); }
+
+/// `{...} %a, %b : f32, i1`. Its parent checks what it yields.
+inline constexpr OpDefinition kYield{
+    .results = "",
+    .traits = kTerminator,
+    .syntax =
+        [](Syntax &s) {
+          s.attributes();
+          s.typedOperands(0);
+        },
+    .rewrite = convert,
+};
+
+/// `OpDefinition::flow` for an op whose results are what any of its blocks yields.
+inline void mergeYields(Value result, Flow &flow, const char *conflict) {
+  const Op op = result.definingOp();
+  if (!op)
+    return;
+  flow.merge(conflict);
+  for (std::uint32_t i = 0; i < op.numRegions(); ++i)
+    for (const Block block : op.region(i).blocks())
+      if (block.terminator().is(*op.definition().terminator))
+        flow.from(block.terminator().use(result.index()));
+}
+
+inline void anyYield(Value result, Flow &flow) {
+  mergeYields(result, flow, "inconsistent memory spaces among the yields");
+}
+inline void thenOrElse(Value result, Flow &flow) {
+  mergeYields(result, flow, "inconsistent memory space on then/else branches");
+}
+
+/// `OpDefinition::verify` for such an op: its regions take no arguments and yield its results.
+inline bool verifyYields(Op op, Verifier &v) {
+  for (std::uint32_t i = 0; i < op.numRegions(); ++i) {
+    if (!op.body(i) && (i == 0 || !op.results().empty()))
+      return v.fail({"region #", i, " needs a block"});
+    if (!op.body(i).arguments().empty())
+      return v.fail({"region #", i, " should have no arguments"});
+    for (const Block block : op.region(i).blocks())
+      if (const Op last = block.terminator();
+          last.is(*op.definition().terminator) &&
+          !v.expectTypes(last.operands(), op.results(), "yielded values"))
+        return false;
+  }
+  return true;
+}
+
+/// `OpDefinition::flow` for a loop whose body takes an induction variable and then the iter_args.
+inline void carry(Value value, Flow &flow, unsigned initGroup, bool certainlyRuns) {
+  const Op loop = value.owner();
+  if (value.isResult())
+    return flow.loopResult(loop.body().argument(value.index() + 1), certainlyRuns);
+  flow.loopCarried(loop.use(loop.groupSpan(initGroup).first + value.index() - 1),
+                   loop.body().terminator().use(value.index() - 1));
+}
+
+/// `iter_args(%a = %init) -> (f32)`, or nothing, for such a loop.
+inline void iterArgs(Syntax &s, unsigned initGroup, std::string_view keyword = "iter_args",
+                     std::uint32_t inductionVariables = 1) {
+  if (!s.optional(keyword, !s.op().results().empty()))
+    return;
+  s.glue();
+  s.assignments(initGroup, s.op().body().arguments().slice(inductionVariables));
+  s.token("->");
+  const bool parenthesized = s.optional("(", true);
+  for (std::uint32_t i = 0; s.item(i, s.op().results().size()); ++i) {
+    const Type type = s.resultType();
+    s.impliedType(initGroup, type);
+    s.argumentType(inductionVariables + i, type);
+  }
+  if (parenthesized)
+    s.token(")");
+}
+
+/// Inits, iter_args, yielded values and results of such a loop agree.
+inline bool verifyIterArgs(Op loop, Verifier &v, unsigned initGroup) {
+  return v.expect(!loop.body().arguments().empty(), "expects a body with an induction variable") &&
+         v.expectTypes(loop.group(initGroup), loop.results(), "init values") &&
+         v.expectTypes(loop.body().arguments().slice(1), loop.results(), "iter_args") &&
+         v.expectTypes(loop.body().terminator().operands(), loop.results(), "yielded values");
+}
+
+/// Makes a destination-style op of `definition`: result `i` is the buffer of operand `i` of
+/// `Group`. It reads that buffer, unless the definition has `effects` of its own.
+template <unsigned Group> constexpr OpDefinition destinationStyle(OpDefinition definition) {
+  definition.typeRule = [](Value value, TypeRule &rule) {
+    if (value.isResult())
+      rule.sameAs(rule.operand(rule.op().groupSpan(Group).first + value.index()));
+  };
+  if (!definition.effects)
+    definition.effects = [](Op op, Effects &effects) {
+      for (const Value result : op.results())
+        effects.write(op.groupSpan(Group).first + result.index(), result.index(), Contents::Read);
+    };
+  if (!definition.rewrite)
+    definition.rewrite = [](Op op, Rewriter &r) {
+      r.rebuild(op, op.definition(), TensorResults::Dropped);
+      for (const Value result : op.results())
+        r.replace(result, r.operand(op, op.groupSpan(Group).first + result.index()));
+    };
+  return definition;
+}
+
+/// One index for each dimension of `shaped`.
+inline bool verifyIndices(Verifier &v, Type shaped, ValueRange indices) {
+  return indices.size() == shaped.rank() || v.fail({"expects ", shaped.rank(), " indices for '",
+                                                    shaped, "', but got ", indices.size()});
+}
+
+/// One size for each dynamic dimension of `shaped`.
+inline bool verifyDynamicSizes(Verifier &v, Type shaped, ValueRange sizes) {
+  return sizes.size() == countDynamic(shaped.shape()) ||
+         v.fail({"incorrect number of dynamic sizes, has ", sizes.size(), ", expected ",
+                 countDynamic(shaped.shape())});
+}
+
+/// Whether the shapes could be equal at run time.
+inline bool compatibleShapes(Type a, Type b) {
+  const auto agree = [](std::int64_t x, std::int64_t y) {
+    return x == y || x == kDynamic || y == kDynamic;
+  };
+  return !a.isRanked() || !b.isRanked() ||
+         std::equal(a.shape().begin(), a.shape().end(), b.shape().begin(), b.shape().end(), agree);
+}
+
+/// Calls a builder's callback, which may return nothing, a value, or a list of values.
+template <class Body, class... Arguments>
+std::vector<Value> yieldedBy(const Body &body, Arguments... arguments) {
+  std::vector<Value> all;
+  if constexpr (std::is_void_v<decltype(body(arguments...))>) {
+    body(arguments...);
+  } else if constexpr (std::is_same_v<decltype(body(arguments...)), Value>) {
+    all.push_back(body(arguments...));
+  } else {
+    for (const Value value : body(arguments...))
+      all.push_back(value);
+  }
+  return all;
+}
+
+} // namespace bufinfer::family

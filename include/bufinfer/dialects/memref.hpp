@@ -1,0 +1,334 @@
+// The `memref` dialect: the ops that tensors are rewritten to.
+#pragma once
+
+#include "bufinfer/dialects/view_families.hpp"
+
+namespace bufinfer::memref {
+
+namespace detail {
+
+inline MemRefType operandType(Op op, std::size_t index = 0) {
+  return op.operand(index).type().asMemRef();
+}
+inline MemRefType resultType(Op op) { return op.result().type().asMemRef(); }
+
+/// The symbol operands that an allocation with this layout needs.
+inline std::size_t layoutSymbols(MemRefType type) {
+  const Layout layout = type.layout();
+  if (layout.kind != LayoutKind::Strided)
+    return layout.map.numSymbols();
+  return countDynamic(layout.strides) + (layout.offset == kDynamic ? 1 : 0);
+}
+
+inline bool sameSpace(Op op, Verifier &v) {
+  return v.expect(operandType(op).space() == resultType(op).space(),
+                  "expects source and result in one memory space");
+}
+
+inline bool verifyCast(Op op, Verifier &v) {
+  const MemRefType from = operandType(op);
+  const MemRefType to = resultType(op);
+  const auto agree = [](std::int64_t a, std::int64_t b) {
+    return a == b || a == kDynamic || b == kDynamic;
+  };
+  bool valid = from.element() == to.element() && from.space() == to.space() &&
+               family::compatibleShapes(from, to) && (from.isRanked() || to.isRanked());
+  if (valid && from.isRanked() && to.isRanked() &&
+      !(from.layout().map && from.layout().map == to.layout().map)) {
+    valid = from.hasStrides() && to.hasStrides() && agree(from.offset(), to.offset());
+    for (std::size_t dim = 0; dim < from.rank(); ++dim)
+      valid = valid && (agree(from.strides()[dim], to.strides()[dim]) || from.shape()[dim] == 1 ||
+                        to.shape()[dim] == 1);
+  }
+  return valid ||
+         v.fail({"operand type '", from, "' and result type '", to, "' are cast incompatible"});
+}
+
+inline constexpr OpDefinition kAllocation{
+    .operands = "i* i*",
+    .results = "M",
+    .syntax =
+        [](Syntax &s) {
+          s.operands(0, "(", ")");
+          if (s.ahead("[", s.left(1) != 0))
+            s.operands(1, "[", "]");
+          s.attributes();
+          s.token(":");
+          s.resultType();
+        },
+    .verify =
+        [](Op op, Verifier &v) {
+          return family::verifyDynamicSizes(v, resultType(op), op.group(0)) &&
+                 v.optionalAttr("alignment", Kind::Int) &&
+                 v.expect(op.group(1).size() == layoutSymbols(resultType(op)),
+                          "symbol operand count does not equal memref symbol count");
+        },
+};
+
+/// `"private" constant @name : memref<2xf32> = dense<1.0> {...}`
+inline void globalSyntax(Syntax &s) {
+  Context &context = s.context();
+  if (s.ahead("\"", static_cast<bool>(s.property("sym_visibility"))))
+    s.attribute("sym_visibility");
+  s.flag("constant");
+  s.setProperty("sym_name", s.symbolName(s.property("sym_name")));
+  s.token(":");
+  const Type type = s.type(s.property("type").type());
+  s.setProperty("type", context.typeAttr(type));
+  if (const Attribute value = s.property("initial_value");
+      s.optional("=", static_cast<bool>(value)))
+    s.setProperty("initial_value", s.optional("uninitialized", value.is(Kind::Unit))
+                                       ? context.unit()
+                                       : s.untypedElements(value, context.tensorLike(type)));
+  s.attributes();
+}
+
+} // namespace detail
+
+inline constexpr OpDefinition kAlloc = detail::kAllocation.named("memref.alloc");
+inline constexpr OpDefinition kAlloca = detail::kAllocation.named("memref.alloca");
+
+inline constexpr OpDefinition kDealloc{
+    .name = "memref.dealloc",
+    .operands = "m",
+    .results = "",
+    .syntax =
+        [](Syntax &s) {
+          s.operand(0);
+          s.attributes();
+          s.token(":");
+          s.typeOf(0);
+        },
+};
+
+inline constexpr OpDefinition kCopy{
+    .name = "memref.copy",
+    .operands = "m m",
+    .results = "",
+    .syntax =
+        [](Syntax &s) {
+          s.eachOperand(0, 1);
+          s.attributes();
+          s.token(":");
+          s.typeOf(0);
+          s.token("to");
+          s.typeOf(1);
+        },
+    .verify =
+        [](Op op, Verifier &v) {
+          const Type from = op.operand(0).type();
+          const Type to = op.operand(1).type();
+          return v.expect(from.element() == to.element() && family::compatibleShapes(from, to),
+                          "requires the same shape and element type for all operands");
+        },
+};
+
+inline constexpr OpDefinition kCast{
+    .name = "memref.cast",
+    .operands = "m",
+    .results = "m",
+    .traits = kPure,
+    .syntax = family::castSyntax,
+    .verify = detail::verifyCast,
+};
+
+inline constexpr OpDefinition kDim{
+    .name = "memref.dim",
+    .operands = "m i",
+    .results = "i",
+    .traits = kPure,
+    .syntax = family::dimSyntax,
+    .verify = family::verifyDim,
+};
+
+inline constexpr OpDefinition kRank{
+    .name = "memref.rank",
+    .operands = "m",
+    .results = "i",
+    .traits = kPure,
+    .syntax = family::rankSyntax,
+};
+
+inline constexpr OpDefinition kLoad{
+    .name = "memref.load",
+    .operands = "M i*",
+    .results = "_",
+    .syntax = [](Syntax &s) { s.result(family::accessSyntax(s, 0).element()); },
+    .verify = [](Op op, Verifier &v) { return family::verifyAccess(op, v, 0, op.result()); },
+};
+
+inline constexpr OpDefinition kStore{
+    .name = "memref.store",
+    .operands = "_ M i*",
+    .results = "",
+    .syntax =
+        [](Syntax &s) {
+          s.operand(0);
+          s.token(",");
+          family::accessSyntax(s, 1);
+        },
+    .verify = [](Op op, Verifier &v) { return family::verifyAccess(op, v, 1, op.operand(0)); },
+};
+
+inline constexpr OpDefinition kSubview{
+    .name = "memref.subview",
+    .operands = "M i* i* i*",
+    .results = "M",
+    .syntax = family::sliceSyntax,
+    .verify =
+        [](Op op, Verifier &v) {
+          return v.expect(detail::operandType(op).hasStrides(), "expects a strided source") &&
+                 detail::sameSpace(op, v) &&
+                 family::verifyWindow(op, v, 1, op.operand(0).type(), op.result().type());
+        },
+};
+
+inline constexpr OpDefinition kCollapseShape{
+    .name = "memref.collapse_shape",
+    .operands = "M",
+    .results = "M",
+    .syntax = family::collapseSyntax,
+    .verify = [](Op op,
+                 Verifier &v) { return family::verifyCollapse(op, v) && detail::sameSpace(op, v); },
+};
+
+inline constexpr OpDefinition kExpandShape{
+    .name = "memref.expand_shape",
+    .operands = "M i*",
+    .results = "M",
+    .syntax = family::expandSyntax,
+    .verify = [](Op op,
+                 Verifier &v) { return family::verifyExpand(op, v) && detail::sameSpace(op, v); },
+};
+
+inline constexpr OpDefinition kReshape{
+    .name = "memref.reshape",
+    .operands = "m M",
+    .results = "m",
+    .syntax = family::reshapeSyntax,
+    .verify = family::verifyReshape,
+};
+
+inline constexpr OpDefinition kReinterpretCast{
+    .name = "memref.reinterpret_cast",
+    .operands = "m i* i* i*",
+    .results = "M",
+    .syntax =
+        [](Syntax &s) {
+          const auto list = [&](std::string_view before, std::string_view keyword,
+                                std::string_view name, unsigned group) {
+            s.token(before);
+            s.token(keyword);
+            s.glued(":");
+            s.intList(name, group);
+          };
+          s.operand(0);
+          list("to", "offset", "static_offsets", 1);
+          list(",", "sizes", "static_sizes", 2);
+          list(",", "strides", "static_strides", 3);
+          s.conversion("to");
+        },
+    .verify =
+        [](Op op, Verifier &v) {
+          const Type result = op.result().type();
+          return family::verifyMixedList(op, v, "static_offsets", 1, 1) &&
+                 family::verifyMixedList(op, v, "static_sizes", 2, result.rank()) &&
+                 family::verifyMixedList(op, v, "static_strides", 3, result.rank()) &&
+                 detail::sameSpace(op, v) &&
+                 v.expectType(result.element(), op.operand(0).type().element(),
+                              "the elements of the result");
+        },
+};
+
+inline constexpr OpDefinition kGlobal{
+    .name = "memref.global",
+    .operands = "",
+    .results = "",
+    .syntax = detail::globalSyntax,
+    .verify =
+        [](Op op, Verifier &v) {
+          const Type type = op.attr("type").type();
+          return v.expectAttr("sym_name", Kind::String) &&
+                 v.expect(type.is(Kind::MemRef) && type.hasStaticShape(),
+                          "type should be static shaped memref");
+        },
+};
+
+inline constexpr OpDefinition kGetGlobal{
+    .name = "memref.get_global",
+    .operands = "",
+    .results = "M",
+    .syntax =
+        [](Syntax &s) {
+          s.setProperty("name", s.context().symbol(s.symbolName(s.property("name")).text()));
+          s.token(":");
+          s.resultType();
+          s.attributes();
+        },
+    .verify =
+        [](Op op, Verifier &v) {
+          const Op global = v.lookup(op.attr("name"));
+          return v.expect(global.is(kGlobal), "does not reference a valid global memref") &&
+                 v.expectType(op.result().type(), global.attr("type").type(), "the result");
+        },
+};
+
+inline void addTo(Registry &registry) {
+  registry.addAll({&kAlloc, &kAlloca, &kDealloc, &kCopy, &kCast, &kDim, &kRank, &kLoad, &kStore,
+                   &kSubview, &kCollapseShape, &kExpandShape, &kReshape, &kReinterpretCast,
+                   &kGlobal, &kGetGlobal});
+}
+
+inline constexpr std::int64_t kAlignment = 64;
+
+inline Value alloc(Builder &b, MemRefType type, Values dynamicSizes = {}, Values symbols = {}) {
+  return b
+      .create(kAlloc,
+              {.operands = {dynamicSizes, symbols},
+               .results = {type},
+               .attributes = b.dictionary({{"alignment", b.context().integer(kAlignment)}})})
+      .result();
+}
+
+inline void copy(Builder &b, Value from, Value to) { b.create(kCopy, {.operands = {{from, to}}}); }
+
+inline Value cast(Builder &b, Value buffer, MemRefType type) {
+  return b.create(kCast, {.operands = {{buffer}}, .results = {type}}).result();
+}
+
+inline Value dim(Builder &b, Value buffer, Value index) {
+  return b.create(kDim, {.operands = {{buffer, index}}, .results = {b.context().index()}}).result();
+}
+
+inline Value load(Builder &b, Value buffer, Values indices) {
+  return b.create(kLoad, {.operands = {buffer, indices}, .results = {buffer.type().element()}})
+      .result();
+}
+
+inline void store(Builder &b, Value element, Value buffer, Values indices) {
+  b.create(kStore, {.operands = {element, buffer, indices}});
+}
+
+/// A window with strides of 1 and no rank reduction.
+inline Value subview(Builder &b, Value buffer, Span<Index> offsets, Span<Index> sizes) {
+  const family::MixedList from(offsets);
+  const family::MixedList shape(sizes);
+  const MemRefType source = buffer.type().asMemRef();
+  const MemRefType type =
+      sliceType(b.context(), source, b.context().tensor(shape.numbers, source.element()),
+                from.numbers, shape.numbers, Dims(sizes.size(), 1));
+  return family::createWindowed(b, kSubview, {buffer}, {type}, offsets, sizes, {}).result();
+}
+
+/// A private, aligned, read-only global.
+inline void constantGlobal(Builder &b, Attribute name, Attribute value, MemRefType type) {
+  Context &context = b.context();
+  b.create(kGlobal, {.properties = b.dictionary({{"sym_visibility", context.string("private")},
+                                                 {"constant", context.unit()},
+                                                 {"sym_name", name},
+                                                 {"type", context.typeAttr(type)},
+                                                 {"initial_value", value}}),
+                     .attributes = b.dictionary({{"alignment", context.integer(kAlignment)}})});
+}
+
+} // namespace bufinfer::memref

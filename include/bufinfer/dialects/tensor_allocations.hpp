@@ -1,0 +1,319 @@
+// The ops of the `tensor` dialect that make a new tensor.
+#pragma once
+
+#include "bufinfer/dialects/arith.hpp"
+
+namespace bufinfer::tensor {
+
+inline constexpr OpDefinition kYield = [] {
+  OpDefinition op = linalg::kYield.named("tensor.yield");
+  op.operands = "_";
+  return op;
+}();
+
+namespace detail {
+
+/// Allocates the op's result, which stands for it from now on.
+inline Value allocateResult(Op op, Rewriter &r, Values dynamicSizes) {
+  const Value buffer = r.allocate(r.bufferTypeOf(op.result()), dynamicSizes);
+  r.carryAttributes(op, buffer);
+  r.replace(op.result(), buffer);
+  return buffer;
+}
+
+inline Index sizeOf(Rewriter &r, Value buffer, std::size_t dim) {
+  const std::int64_t size = buffer.type().shape()[dim];
+  return size == kDynamic ? Index(r.size(buffer, dim)) : Index(size);
+}
+
+inline std::vector<Index> sizesOf(Rewriter &r, Value buffer) {
+  std::vector<Index> sizes;
+  for (std::size_t dim = 0; dim < buffer.type().rank(); ++dim)
+    sizes.push_back(sizeOf(r, buffer, dim));
+  return sizes;
+}
+
+/// Allocates the op's result, where `sizeAt` computes a dimension that its type leaves dynamic.
+template <class SizeAt> Value allocateResultWith(Op op, Rewriter &r, const SizeAt &sizeAt) {
+  std::vector<Value> sizes;
+  const Ints shape = op.result().type().shape();
+  for (std::size_t dim = 0; dim < shape.size(); ++dim)
+    if (shape[dim] == kDynamic) {
+      const Index size = sizeAt(dim);
+      sizes.push_back(size.value ? size.value : r.index(size.number));
+    }
+  return allocateResult(op, r, sizes);
+}
+
+/// A body that takes one index for each dimension of the result, and yields an element.
+inline bool verifyBody(Op op, Verifier &v) {
+  const Type type = op.result().type();
+  return v.expect(static_cast<bool>(op.body()), "expects a body") &&
+         v.expectTypes(op.body().arguments(), std::vector<Type>(type.rank(), op.context().index()),
+                       "body arguments") &&
+         v.expectType(op.body().terminator().operand(0).type(), type.element(),
+                      "the yielded value");
+}
+
+/// Stores what such a body yields to each element of `buffer`.
+inline void fillFromBody(Op op, Rewriter &r, Value buffer) {
+  const Block body = op.body();
+  const Value element = body.terminator().operand(0);
+  const bool onlyYields = body.front() == body.terminator() && element.block() != body;
+  if (onlyYields) {
+    linalg::fill(r, r.lookup(element), buffer);
+    return;
+  }
+  linalg::elementwise(r, {}, buffer, [&](ValueRange) {
+    for (const Value position : body.arguments())
+      r.mirror(position, r.discardable(linalg::index(r, position.index())));
+    r.inlineBody(body);
+    return r.lookup(element);
+  });
+}
+
+inline bool verifyPad(Op op, Verifier &v) {
+  const Type source = op.operand(0).type();
+  const Type result = op.result().type();
+  if (!family::verifyMixedList(op, v, "static_low", 1, source.rank()) ||
+      !family::verifyMixedList(op, v, "static_high", 2, source.rank()))
+    return false;
+  bool fits = result.rank() == source.rank() && result.element() == source.element();
+  for (std::size_t dim = 0; fits && dim < source.rank(); ++dim) {
+    const std::int64_t padding =
+        addOrDynamic(op.attr("static_low").ints()[dim], op.attr("static_high").ints()[dim]);
+    const std::int64_t size = addOrDynamic(source.shape()[dim], padding);
+    fits = size == kDynamic || size == result.shape()[dim];
+  }
+  return (fits || v.fail({"specified type '", result, "' does not match the padded source"})) &&
+         verifyBody(op, v);
+}
+
+inline void rewritePad(Op op, Rewriter &r) {
+  const Value source = r.operand(op, 0);
+  const std::vector<Index> sizes = sizesOf(r, source);
+  const std::vector<Index> low = family::mixed(op.attr("static_low").ints(), r.group(op, 1));
+  const std::vector<Index> high = family::mixed(op.attr("static_high").ints(), r.group(op, 2));
+  const Value buffer = allocateResultWith(op, r, [&](std::size_t dim) {
+    return arith::fold(r, arith::kAddI, arith::fold(r, arith::kAddI, low[dim], high[dim]),
+                       sizes[dim]);
+  });
+  fillFromBody(op, r, buffer);
+  r.copy(source, memref::subview(r, buffer, low, sizes));
+}
+
+inline bool verifyConcat(Op op, Verifier &v) {
+  const Type result = op.result().type();
+  const auto along = static_cast<std::size_t>(op.attr("dim").integer());
+  if (!v.expectAttr("dim", Kind::Int) ||
+      !v.expect(!op.operands().empty(), "requires at least one input") ||
+      !v.expect(along < result.rank(), "concatenation dim must be less than the tensor rank"))
+    return false;
+  Dims shape(result.shape());
+  std::int64_t total = 0;
+  for (const Value input : op.operands()) {
+    const Type type = input.type();
+    if (type.rank() != result.rank() || type.element() != result.element())
+      return v.fail({"expects its inputs to have the rank and element type of the result"});
+    for (std::size_t dim = 0; dim < shape.size(); ++dim) {
+      if (dim == along || type.shape()[dim] == kDynamic)
+        continue;
+      if (shape[dim] != kDynamic && shape[dim] != type.shape()[dim])
+        return v.fail(
+            {"static concatenation size mismatch along non-concatenated dimension ", dim});
+      shape[dim] = type.shape()[dim];
+    }
+    total = addOrDynamic(total, type.shape()[along]);
+  }
+  return v.expect(total == kDynamic || shape[along] == kDynamic || total == shape[along],
+                  "result type does not match the inferred shape");
+}
+
+inline void rewriteConcat(Op op, Rewriter &r) {
+  const auto along = static_cast<std::size_t>(op.attr("dim").integer());
+  const std::vector<Value> inputs = r.group(op, 0);
+  std::vector<Index> starts{0};
+  for (const Value input : inputs)
+    starts.push_back(arith::fold(r, arith::kAddI, starts.back(), sizeOf(r, input, along)));
+  const Value buffer = allocateResultWith(op, r, [&](std::size_t dim) {
+    return dim == along ? starts.back() : sizeOf(r, inputs[0], dim);
+  });
+  std::vector<Index> offsets(buffer.type().rank(), 0);
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    offsets[along] = starts[i];
+    r.copy(inputs[i], memref::subview(r, buffer, offsets, sizesOf(r, inputs[i])));
+  }
+}
+
+inline void rewriteFromElements(Op op, Rewriter &r) {
+  const Value buffer = allocateResult(op, r, {});
+  const Ints shape = buffer.type().shape();
+  std::vector<Value> constants;
+  std::vector<Value> indices(shape.size());
+  for (std::uint32_t i = 0; i < op.operands().size(); ++i) {
+    std::size_t rest = i;
+    for (std::size_t dim = shape.size(); dim-- > 0; rest /= static_cast<std::size_t>(shape[dim])) {
+      const std::size_t position = rest % static_cast<std::size_t>(shape[dim]);
+      if (position == constants.size())
+        constants.push_back(r.index(std::int64_t(position)));
+      indices[dim] = constants[position];
+    }
+    memref::store(r, r.operand(op, i), buffer, indices);
+  }
+}
+
+} // namespace detail
+
+inline constexpr OpDefinition kEmpty{
+    .name = "tensor.empty",
+    .operands = "i*",
+    .results = "T",
+    .syntax =
+        [](Syntax &s) {
+          s.operands(0, "(", ")");
+          s.attributes();
+          s.token(":");
+          s.resultType();
+        },
+    .verify =
+        [](Op op, Verifier &v) {
+          return family::verifyDynamicSizes(v, op.result().type(), op.operands());
+        },
+    .typeRule = family::fresh,
+    .effects = [](Op, Effects &effects) { effects.undefined(0); },
+    .rewrite = [](Op op, Rewriter &r) { detail::allocateResult(op, r, r.group(op, 0)); },
+};
+
+inline constexpr OpDefinition kFromElements{
+    .name = "tensor.from_elements",
+    .results = "T",
+    .syntax =
+        [](Syntax &s) {
+          s.operands(0);
+          s.attributes();
+          s.token(":");
+          s.resultType();
+        },
+    .verify =
+        [](Op op, Verifier &v) {
+          const Type type = op.result().type();
+          return v.expect(type.hasStaticShape() && type.numElements() == op.operands().size(),
+                          "expects one operand for each element of a static shape") &&
+                 v.expectTypes(op.operands(),
+                               std::vector<Type>(op.operands().size(), type.element()), "elements");
+        },
+    .typeRule = family::fresh,
+    .rewrite = detail::rewriteFromElements,
+};
+
+inline constexpr OpDefinition kSplat{
+    .name = "tensor.splat",
+    .operands = "_ i*",
+    .results = "T",
+    .syntax =
+        [](Syntax &s) {
+          s.operand(0);
+          if (s.ahead("[", s.left(1) != 0))
+            s.operands(1, "[", "]");
+          s.attributes();
+          s.token(":");
+          s.resultType();
+        },
+    .verify =
+        [](Op op, Verifier &v) {
+          return family::verifyDynamicSizes(v, op.result().type(), op.group(1)) &&
+                 v.expectType(op.operand(0).type(), op.result().type().element(), "the element");
+        },
+    .typeRule = family::fresh,
+    .rewrite =
+        [](Op op, Rewriter &r) {
+          linalg::fill(r, r.operand(op, 0), detail::allocateResult(op, r, r.group(op, 1)));
+        },
+};
+
+inline constexpr OpDefinition kGenerate{
+    .name = "tensor.generate",
+    .operands = "i*",
+    .results = "T",
+    .regions = 1,
+    .terminator = &kYield,
+    .syntax =
+        [](Syntax &s) {
+          s.operands(0);
+          s.region();
+          s.attributes();
+          s.token(":");
+          s.resultType();
+        },
+    .verify =
+        [](Op op, Verifier &v) {
+          return family::verifyDynamicSizes(v, op.result().type(), op.operands()) &&
+                 detail::verifyBody(op, v);
+        },
+    .typeRule = family::fresh,
+    .rewrite =
+        [](Op op, Rewriter &r) {
+          detail::fillFromBody(op, r, detail::allocateResult(op, r, r.group(op, 0)));
+        },
+};
+
+inline constexpr OpDefinition kPad{
+    .name = "tensor.pad",
+    .operands = "T i* i*",
+    .results = "T",
+    .regions = 1,
+    .terminator = &kYield,
+    .syntax =
+        [](Syntax &s) {
+          s.operand(0);
+          s.flag("nofold");
+          s.token("low");
+          s.glue();
+          s.intList("static_low", 1);
+          s.token("high");
+          s.glue();
+          s.intList("static_high", 2);
+          s.region();
+          s.conversion("to");
+        },
+    .verify = detail::verifyPad,
+    .typeRule = [](Value, TypeRule &rule) { rule.freshLike(rule.operand(0)); },
+    .rewrite = detail::rewritePad,
+};
+
+inline constexpr OpDefinition kConcat{
+    .name = "tensor.concat",
+    .operands = "T*",
+    .results = "T",
+    .syntax =
+        [](Syntax &s) {
+          s.token("dim");
+          s.glued("(");
+          s.integer("dim");
+          s.token(")");
+          s.operands(0);
+          s.attributes();
+          s.functionalType();
+        },
+    .verify = detail::verifyConcat,
+    .typeRule = family::fresh,
+    .rewrite = detail::rewriteConcat,
+};
+
+inline void addAllocationsTo(Registry &registry) {
+  registry.addAll({&kYield, &kEmpty, &kFromElements, &kSplat, &kGenerate, &kPad, &kConcat});
+}
+
+inline Value empty(Builder &b, Type type, Values dynamicSizes = {}) {
+  return b.create(kEmpty, {.operands = {dynamicSizes}, .results = {type}}).result();
+}
+
+inline Value splat(Builder &b, Value element, Type type, Values dynamicSizes = {}) {
+  return b.create(kSplat, {.operands = {{element}, dynamicSizes}, .results = {type}}).result();
+}
+
+inline Value fromElements(Builder &b, Values elements, Type type) {
+  return b.create(kFromElements, {.operands = {elements}, .results = {type}}).result();
+}
+
+} // namespace bufinfer::tensor

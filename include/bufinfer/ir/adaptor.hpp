@@ -1,0 +1,158 @@
+// The mini-IR as the engine sees it: through the same concept as any other IR.
+#pragma once
+
+#include "bufinfer/infer/engine.hpp"
+#include "bufinfer/ir/flow.hpp"
+#include "bufinfer/ir/options.hpp"
+#include "bufinfer/ir/type_rule.hpp"
+
+namespace bufinfer {
+
+class ModuleAdaptor {
+public:
+  using Value = bufinfer::Value;
+
+  /// Without `decisions`, everything is assumed to be in place. The module and the decisions must
+  /// outlive the adaptor. Of the options it reads those on function boundaries.
+  ModuleAdaptor(const Module &module, const Options &options = {},
+                const Decisions *decisions = nullptr)
+      : store(&module.storage()), decisions(decisions), boundary(options.boundary),
+        crossesFunctions(options.bufferizeFunctionBoundaries), argumentType(options.argumentType) {}
+
+  Context &context() const { return *store->context; }
+  static Type typeOf(Value value) { return value.type(); }
+  /// Null values and those of other modules share index 0.
+  std::size_t index(Value value) const {
+    return value.storage() == store ? value.id().index + 1 : 0;
+  }
+  std::uint64_t version() const { return store->version; }
+  static std::string name(Value value) { return value.name(); }
+  static Location location(Value value) { return value.location(); }
+  static std::string origin(Value value) { return std::string(value.owner().name()); }
+
+  void describe(Value value, Rule<Value> &form) {
+    if (value.storage() != store || !value.type().isTensor() ||
+        (decisions && !decisions->isCurrent(*store))) [[unlikely]]
+      return describeOddity(value, form);
+    const Op op = value.owner();
+    TypeRule rule(form, op, decisions);
+    if (const auto typeRule = op.definition().typeRule;
+        typeRule && !detail::flowsAcrossBlocks(value))
+      typeRule(value, rule);
+    else if (op.has(kCall))
+      describeCall(op, value, rule);
+    else if (op.has(kFunction) && (!value.isArgument() || value.block().isEntry()))
+      describeBoundary(Function(op), value, rule);
+    else
+      describeFlow(value, rule);
+  }
+
+private:
+  void describeOddity(Value value, Rule<Value> &rule) const {
+    if (value.storage() != store)
+      rule.invalid("the value is null or belongs to another module");
+    else if (value.type().isMemRef())
+      rule.fixed(value.type().asMemRef());
+    else if (!value.type().isTensor())
+      rule.invalid("the value is not a tensor");
+    else
+      rule.invalid("the module was edited after it was analyzed");
+  }
+
+  const detail::Links &links() {
+    if (!cachedLinks || linksVersion != store->version) {
+      cachedLinks = std::make_shared<const detail::Links>(*store);
+      linksVersion = store->version;
+    }
+    return *cachedLinks;
+  }
+
+  void describeFlow(Value value, TypeRule &rule) {
+    detail::flowInto(value, detail::flowsAcrossBlocks(value) ? &links() : nullptr, flow);
+    switch (flow.kind) {
+    case Flow::Kind::Unknown:
+      return;
+    case Flow::Kind::LoopResult:
+      return rule.sameAs(flow.partner);
+    case Flow::Kind::SharedOutput:
+      if (decisions && decisions->seesOriginal(value))
+        return rule.sameAs(flow.sources[0].value());
+      [[fallthrough]];
+    case Flow::Kind::SharedResult:
+      return rule.sameAs(rule.input(flow.sources[0]));
+    case Flow::Kind::Merge:
+      rule.merge(flow.conflict);
+      break;
+    default:
+      rule.loopCarried(flow.conflict);
+    }
+    for (const Use source : flow.sources)
+      rule.from(rule.input(source));
+  }
+
+  void describeCall(Op call, Value result, TypeRule &rule) {
+    if (!crossesFunctions)
+      return;
+    if (const Value returned = links().callee(call).returned()[result.index()])
+      rule.sameAs(returned);
+    else
+      rule.invalid("the call does not match a function");
+  }
+
+  void describeBoundary(Function function, Value value, TypeRule &rule) {
+    if (!crossesFunctions)
+      return;
+    const bool isArgument = value.isArgument() || value.index() < function.type().inputs().size();
+    if (isArgument && describeGivenArgument(function, value.index(), rule))
+      return;
+    if (boundary == BoundaryLayout::Identity)
+      return rule.boundary();
+    if (boundary == BoundaryLayout::FullyDynamic || !function.body())
+      return rule.dynamicBoundary();
+    if (!isArgument)
+      return describeFlow(value, rule);
+    if (!function.isPrivate() || links().escapes(function) || links().callsOf(function).empty())
+      return rule.dynamicBoundary();
+    rule.loopCarried().orDefaultSpace();
+    for (const OpId call : links().callsOf(function))
+      rule.from(rule.input(Op(store, call).use(value.index())));
+  }
+
+  /// An argument whose layout the IR or the user states.
+  bool describeGivenArgument(Function function, std::uint32_t index, TypeRule &rule) const {
+    if (const Attribute layout = function.argumentAttr(index, "bufferization.buffer_layout")) {
+      rule.boundary(layout);
+      return true;
+    }
+    if (!argumentType)
+      return false;
+    rule.custom([this, function, index](const CustomInputs &in) -> Result<MemRefType> {
+      if (!in.defaultSpace)
+        return Diagnostic{.message = detail::kNoSpaceMessage};
+      return argumentType(in.context, in.tensor, *in.defaultSpace, function, index);
+    });
+    return true;
+  }
+
+  const detail::Storage *store;
+  const Decisions *decisions;
+  BoundaryLayout boundary;
+  bool crossesFunctions;
+  ArgumentTypeFn argumentType;
+  std::shared_ptr<const detail::Links> cachedLinks;
+  std::uint64_t linksVersion = 0;
+  Flow flow;
+};
+
+/// The engine for a module, set up from `Options`.
+template <class Observer = NoObserver>
+class ModuleEngine : public Engine<ModuleAdaptor, AnyJoin, Observer> {
+public:
+  explicit ModuleEngine(const Module &module, const Options &options = {},
+                        const Decisions *decisions = nullptr, Observer observer = {})
+      : Engine<ModuleAdaptor, AnyJoin, Observer>(
+            {module, options, decisions}, {options.defaultSpace, options.unknownType},
+            options.join ? options.join : KeepCommonStrides(), std::move(observer)) {}
+};
+
+} // namespace bufinfer

@@ -1,0 +1,120 @@
+// The primitive edits of a module's tables, shared by the builder and the reader.
+#pragma once
+
+#include "bufinfer/ir/module.hpp"
+
+namespace bufinfer::detail {
+
+class Editor {
+public:
+  explicit Editor(Storage &storage) : store(storage) {}
+
+  Region addRegion() {
+    store.regions.emplace_back();
+    return {&store, {count(store.regions) - 1}};
+  }
+
+  /// A block that is in no region yet.
+  Block addBlock() {
+    store.blocks.emplace_back();
+    return {&store, {count(store.blocks) - 1}};
+  }
+
+  void appendBlock(Region region, Block block) {
+    RegionData &data = store.regions[region.id().index];
+    (data.last ? store.blocks[data.last.index].next : data.first) = block.id();
+    data.last = block.id();
+    store.blocks[block.id().index].region = region.id();
+    ++store.version;
+  }
+
+  /// A block's arguments must be added one after another, with no other value in between.
+  Value addArgument(Block block, Type type, Name name = {}) {
+    BlockData &data = store.blocks[block.id().index];
+    if (data.numArguments == 0)
+      data.firstArgument = count(store.values);
+    return addValue(type, block.id().index, data.numArguments++, ValueKind::Argument, name);
+  }
+
+  /// Starts an op. Push its operands, successors, regions and group sizes, then call `finishOp`.
+  OpData startOp(const OpDefinition &definition, std::uint32_t position) const {
+    return {.definition = &definition, .list = count(store.lists), .position = position};
+  }
+
+  void pushOperand(OpData &op, ValueId value) {
+    store.lists.push_back(value.index);
+    ++op.numOperands;
+  }
+
+  void pushSuccessor(OpData &op, BlockId block) {
+    store.lists.push_back(block.index);
+    ++op.numSuccessors;
+  }
+
+  void pushRegion(OpData &op, Region region) {
+    store.lists.push_back(region.id().index);
+    store.regions[region.id().index].owner = {count(store.ops)};
+    store.regions[region.id().index].index = op.numRegions++;
+  }
+
+  void pushGroupSize(std::uint32_t size) { store.lists.push_back(size); }
+
+  /// Appends the op to `block`.
+  Op finishOp(OpData data, Block block, Span<Type> results) {
+    const OpId id{count(store.ops)};
+    data.block = block.id();
+    data.firstResult = count(store.values);
+    data.numResults = count(results);
+    store.ops.push_back(data);
+    for (std::uint32_t i = 0; i < results.size(); ++i)
+      addValue(results[i], id.index, i, ValueKind::Result, {});
+    BlockData &parent = store.blocks[block.id().index];
+    (parent.last ? store.ops[parent.last.index].next : parent.first) = id;
+    parent.last = id;
+    ++store.version;
+    const Op op(&store, id);
+    if (data.numSuccessors != 0)
+      store.branches.push_back(id);
+    if (data.properties || data.attributes)
+      noteAttributes(op);
+    return op;
+  }
+
+  /// The definition of an op that is known by its name alone.
+  const OpDefinition &unknownOp(std::string_view name) {
+    if (const OpDefinition *const *known = store.unknownByName.find(name))
+      return **known;
+    name = store.context->string(name).text();
+    store.unknownOps.push_back(
+        std::make_shared<const OpDefinition>(OpDefinition{.name = name,
+                                                          .regions = OpDefinition::kAnyNumber,
+                                                          .successors = OpDefinition::kAnyNumber,
+                                                          .traits = kUnknown | kManyBlocks}));
+    return *(store.unknownByName[name] = store.unknownOps.back().get());
+  }
+
+  Value addValue(Type type, std::uint32_t owner, std::uint32_t index, ValueKind kind, Name name) {
+    store.values.push_back(ValueData{type, owner, index & 0x3FFFFFFFU, kind});
+    store.valueNames.push_back(name);
+    return {&store, {count(store.values) - 1}};
+  }
+
+  Storage &store;
+
+private:
+  void noteAttributes(Op op) {
+    if (op.properties().node().mentionsSymbol || op.attributes().node().mentionsSymbol)
+      store.symbolUsers.push_back(op.id());
+    if (op.results().empty() && op.attr("sym_name").is(Kind::String))
+      store.symbols.push_back(op.id());
+    if (!op.has(kFunction))
+      return;
+    std::uint32_t index = 0;
+    const Type signature = op.attr("function_type").type();
+    for (const TypeRange types : {signature.inputs(), signature.results()})
+      for (const Type type : types)
+        addValue(type, op.id().index, index++, ValueKind::Port, {});
+  }
+};
+
+} // namespace bufinfer::detail

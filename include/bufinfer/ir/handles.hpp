@@ -1,0 +1,323 @@
+// Values, ops, blocks and regions: cheap read-only handles into a module.
+//
+// A handle stays valid as long as its module, through moves and edits. A null handle answers
+// every question with another null or with nothing, so wrong IR never leads to undefined behaviour.
+#pragma once
+
+#include "bufinfer/ir/storage.hpp"
+
+#include <optional>
+
+namespace bufinfer {
+
+namespace detail {
+
+/// Walks the list `range` by index.
+template <class Range> struct IndexIterator {
+  Range range;
+  std::uint32_t at;
+  auto operator*() const { return range[at]; }
+  IndexIterator &operator++() {
+    ++at;
+    return *this;
+  }
+  bool operator==(const IndexIterator &other) const { return at == other.at; }
+};
+
+/// Handles that are linked through their `next()`.
+template <class T> class Chain {
+public:
+  struct Iterator {
+    T item;
+    T operator*() const { return item; }
+    Iterator &operator++() {
+      item = item.next();
+      return *this;
+    }
+    bool operator==(const Iterator &other) const { return item.id() == other.item.id(); }
+  };
+
+  explicit Chain(T first) : first(first) {}
+  Iterator begin() const { return {first}; }
+  Iterator end() const { return {}; }
+
+private:
+  T first;
+};
+
+template <class Self, class Data, std::vector<Data> Storage::*Table> class Entity {
+public:
+  Entity() = default;
+  Entity(const Storage *storage, Id<Self> id) : store(id ? storage : nullptr), self(id) {}
+
+  explicit operator bool() const { return store != nullptr; }
+  friend bool operator==(const Self &a, const Self &b) {
+    return a.self == b.self && a.store == b.store;
+  }
+  /// Dense within its module.
+  Id<Self> id() const { return self; }
+
+  const Storage *storage() const { return store; }
+  const Data &data() const { return store ? (store->*Table)[self.index] : kNull; }
+
+protected:
+  const Storage *store = nullptr;
+  Id<Self> self;
+
+private:
+  static constexpr Data kNull{};
+};
+
+} // namespace detail
+
+/// An op's result or a block's argument.
+class Value : public detail::Entity<Value, detail::ValueData, &detail::Storage::values> {
+public:
+  using Entity::Entity;
+
+  Type type() const { return data().type; }
+  bool isResult() const { return store && data().kind == detail::ValueKind::Result; }
+  bool isArgument() const { return data().kind == detail::ValueKind::Argument; }
+  /// Its position among its op's results or its block's arguments.
+  std::uint32_t index() const { return data().index; }
+
+  /// Null for a block argument.
+  Op definingOp() const;
+  /// The op whose result it is, or whose region it is an argument in.
+  Op owner() const;
+  Block block() const;
+
+  /// `%name`, or `%name#1` within a group. A value without a name is called `%_N`.
+  std::string name() const;
+  Location location() const;
+};
+
+/// Some operands, results or arguments.
+class ValueRange {
+public:
+  ValueRange() = default;
+  /// `listed` values stand in the module's lists from `first` on; others have consecutive ids.
+  ValueRange(const detail::Storage *store, std::uint32_t first, std::uint32_t size, bool listed)
+      : store(store), first(first), count(size), listed(listed) {}
+
+  std::uint32_t size() const { return count; }
+  bool empty() const { return count == 0; }
+  /// Null past the end.
+  Value operator[](std::size_t i) const {
+    if (i >= count)
+      return {};
+    return {store, {listed ? store->lists[first + i] : first + static_cast<std::uint32_t>(i)}};
+  }
+  /// At most `size` values, from `skip` on.
+  ValueRange slice(std::uint32_t skip, std::uint32_t size = kNone) const {
+    skip = std::min(skip, count);
+    return {store, first + skip, std::min(size, count - skip), listed};
+  }
+  std::vector<Type> types() const {
+    std::vector<Type> all(count);
+    for (std::uint32_t i = 0; i < count; ++i)
+      all[i] = (*this)[i].type();
+    return all;
+  }
+
+  detail::IndexIterator<ValueRange> begin() const { return {*this, 0}; }
+  detail::IndexIterator<ValueRange> end() const { return {*this, count}; }
+
+private:
+  const detail::Storage *store = nullptr;
+  std::uint32_t first = 0;
+  std::uint32_t count = 0;
+  bool listed = false;
+};
+
+class Op : public detail::Entity<Op, detail::OpData, &detail::Storage::ops> {
+public:
+  using Entity::Entity;
+
+  const OpDefinition &definition() const { return *data().definition; }
+  std::string_view name() const { return definition().name; }
+  bool is(const OpDefinition &other) const {
+    return &definition() == &other || name() == other.name;
+  }
+  bool has(Trait trait) const { return definition().has(trait); }
+  /// Not for a null op.
+  Context &context() const { return *store->context; }
+
+  ValueRange operands() const { return {store, data().list, data().numOperands, true}; }
+  Value operand(std::size_t i) const { return operands()[i]; }
+  Use use(std::uint32_t i) const;
+  /// Where the operands of one group of its signature stand.
+  OperandSpan groupSpan(unsigned group) const;
+  ValueRange group(unsigned group) const {
+    const OperandSpan span = groupSpan(group);
+    return operands().slice(span.first, span.size);
+  }
+
+  ValueRange results() const { return {store, data().firstResult, data().numResults, false}; }
+  Value result(std::size_t i = 0) const { return results()[i]; }
+
+  std::uint32_t numSuccessors() const { return data().numSuccessors; }
+  Block successor(std::uint32_t i) const;
+  std::uint32_t numRegions() const { return data().numRegions; }
+  Region region(std::uint32_t i = 0) const;
+  /// The first block of a region.
+  Block body(std::uint32_t region = 0) const;
+
+  /// The attributes that its syntax spells out; `<{...}>` in generic form.
+  Attribute properties() const { return data().properties; }
+  /// Its `{...}` dictionary.
+  Attribute attributes() const { return data().attributes; }
+  /// A property or attribute, or null.
+  Attribute attr(std::string_view key) const {
+    const Attribute property = properties().get(key);
+    return property ? property : attributes().get(key);
+  }
+
+  Block block() const;
+  Op parent() const;
+  /// The next op of its block.
+  Op next() const { return {store, data().next}; }
+  /// The nearest op with `trait`: this one or one around it.
+  Op enclosing(Trait trait) const;
+
+  Location location() const { return store ? store->locate(data().position) : Location{}; }
+};
+
+/// One operand of one op.
+class Use {
+public:
+  Use() = default;
+  Use(Op op, std::uint32_t index)
+      : user(index < op.operands().size() ? op : Op()), position(index) {}
+
+  explicit operator bool() const { return static_cast<bool>(user); }
+  friend bool operator==(const Use &a, const Use &b) {
+    return a.user == b.user && a.position == b.position;
+  }
+  Op op() const { return user; }
+  std::uint32_t index() const { return position; }
+  Value value() const { return user.operand(position); }
+  /// Unique within its module, and nearly dense.
+  std::uint32_t id() const { return user.data().list + position; }
+
+private:
+  Op user;
+  std::uint32_t position = 0;
+};
+
+class Block : public detail::Entity<Block, detail::BlockData, &detail::Storage::blocks> {
+public:
+  using Entity::Entity;
+
+  ValueRange arguments() const { return {store, data().firstArgument, data().numArguments, false}; }
+  Value argument(std::size_t i) const { return arguments()[i]; }
+  detail::Chain<Op> ops() const { return detail::Chain<Op>(front()); }
+  Op front() const { return {store, data().first}; }
+  /// Its last op.
+  Op terminator() const { return {store, data().last}; }
+  Region region() const;
+  Op parent() const;
+  Block next() const { return {store, data().next}; }
+  bool isEntry() const;
+};
+
+class Region : public detail::Entity<Region, detail::RegionData, &detail::Storage::regions> {
+public:
+  using Entity::Entity;
+
+  detail::Chain<Block> blocks() const { return detail::Chain<Block>(entry()); }
+  /// Null if the region is empty.
+  Block entry() const { return {store, data().first}; }
+  bool hasManyBlocks() const { return data().first != data().last; }
+  Op parent() const { return {store, data().owner}; }
+  /// Its position among its op's regions.
+  std::uint32_t index() const { return data().index; }
+};
+
+inline Op Value::definingOp() const { return isResult() ? owner() : Op(); }
+inline Op Value::owner() const {
+  return isArgument() ? block().parent() : Op(store, {data().owner});
+}
+inline Block Value::block() const {
+  return isArgument() ? Block(store, {data().owner}) : owner().block();
+}
+
+inline std::string Value::name() const {
+  if (!store)
+    return "<<null>>";
+  if (data().kind == detail::ValueKind::Port) {
+    const Op function = owner();
+    const std::uint32_t inputs = function.attr("function_type").type().inputs().size();
+    return detail::concat({index() < inputs ? "argument #" : "result #",
+                           index() < inputs ? index() : index() - inputs, " of @",
+                           function.attr("sym_name").text()});
+  }
+  const detail::Name name = store->valueNames[self.index];
+  std::string text = "%";
+  if (name.size == 0)
+    detail::appendNumber(text += '_', self.index);
+  text += store->text(name);
+  if (name.member != kNone)
+    detail::appendNumber(text += '#', name.member);
+  return text;
+}
+
+inline Location Value::location() const {
+  if (!isArgument() || store->valueNames[self.index].offset >= detail::kNotInSource)
+    return owner().location();
+  return store->locate(store->valueNames[self.index].offset - 1);
+}
+
+inline Use Op::use(std::uint32_t i) const { return {*this, i}; }
+
+inline OperandSpan Op::groupSpan(unsigned group) const {
+  const detail::OpData &op = data();
+  const Signature &signature = op.definition->operands;
+  const std::uint32_t sizes = op.list + op.numOperands + op.numSuccessors + op.numRegions;
+  OperandSpan span;
+  for (unsigned g = 0; g <= group; ++g) {
+    span.first += span.size;
+    if (g >= signature.size())
+      return {span.first, 0};
+    span.size =
+        signature.needsSizes() ? store->lists[sizes + g] : signature.impliedSize(g, op.numOperands);
+  }
+  return span;
+}
+
+inline Block Op::successor(std::uint32_t i) const {
+  return i < numSuccessors() ? Block(store, {store->lists[data().list + data().numOperands + i]})
+                             : Block();
+}
+
+inline Region Op::region(std::uint32_t i) const {
+  const detail::OpData &op = data();
+  if (i >= op.numRegions)
+    return {};
+  return {store, {store->lists[op.list + op.numOperands + op.numSuccessors + i]}};
+}
+
+inline Block Op::body(std::uint32_t region) const { return this->region(region).entry(); }
+inline Block Op::block() const { return {store, data().block}; }
+inline Op Op::parent() const { return block().parent(); }
+
+inline Op Op::enclosing(Trait trait) const {
+  Op op = *this;
+  for (unsigned depth = 0; op && depth <= limits::kRegionDepth; ++depth, op = op.parent())
+    if (op.has(trait))
+      return op;
+  return {};
+}
+
+inline Region Block::region() const { return {store, data().region}; }
+inline Op Block::parent() const { return region().parent(); }
+inline bool Block::isEntry() const { return region().entry() == *this; }
+
+/// The value of an integer or index constant.
+inline std::optional<std::int64_t> constantInt(Value value) {
+  const Op op = value.definingOp();
+  const Attribute constant = op.has(kConstant) ? op.attr("value") : Attribute();
+  return constant.is(Kind::Int) ? std::optional(constant.integer()) : std::nullopt;
+}
+
+} // namespace bufinfer

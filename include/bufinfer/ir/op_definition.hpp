@@ -1,0 +1,113 @@
+// All that is known of an op. Every layer asks the definition; only `dialects/` names ops.
+#pragma once
+
+#include "bufinfer/ir/signature.hpp"
+
+#include <string_view>
+
+namespace bufinfer {
+
+class Op;
+class Value;
+class Use;
+class Syntax;
+class Verifier;
+class Effects;
+class Rewriter;
+struct Flow;
+struct OperandSpan;
+class TypeRule;
+
+/// Facts that generic code asks of an op. Combine them with `|`.
+enum Trait : std::uint16_t {
+  kTerminator = 1U << 0U,
+  /// No side effects: equal operands and attributes give equal results.
+  kPure = 1U << 1U,
+  /// Its one result is its `value` attribute.
+  kConstant = 1U << 2U,
+  /// Its regions use no value from outside.
+  kIsolated = 1U << 3U,
+  /// Its regions have at most one block, with no terminator and no order among the ops.
+  kGraphRegions = 1U << 4U,
+  /// Its regions may have several blocks.
+  kManyBlocks = 1U << 5U,
+  kSymbolTable = 1U << 6U,
+  /// Has `sym_name`, `function_type` and one region, which is empty in a declaration.
+  kFunction = 1U << 7U,
+  /// Passes all its operands to the function that its `callee` attribute names.
+  kCall = 1U << 8U,
+  /// No other op may be added to its regions, so copies for the ops there go before it.
+  kSealedRegions = 1U << 9U,
+  /// Read in generic form, and known by name alone.
+  kUnknown = 1U << 10U,
+  /// Its custom form spells its first region after the others.
+  kFirstRegionLast = 1U << 11U,
+};
+
+/// How often an op runs its regions.
+enum class Runs : std::uint8_t {
+  Once,       ///< One of its regions, once at most.
+  Repeatedly, ///< One run after another.
+  InParallel, ///< Any number of times, in any order.
+};
+
+/// Only `name` is required. A definition must outlive the modules that use it, so make it
+/// `constexpr`. An op with tensors and no `rewrite` is *unknown* to bufferization.
+struct OpDefinition {
+  static constexpr unsigned kAnyNumber = ~0U;
+
+  std::string_view name{};
+  Signature operands = "_*";
+  Signature results = "_*";
+  unsigned regions = 0;
+  unsigned successors = 0;
+  unsigned traits = 0;
+  /// The op that ends its first region, and the one that ends the others if that differs.
+  const OpDefinition *terminator = nullptr;
+  const OpDefinition *laterTerminator = nullptr;
+  /// The dialect whose prefix may be left out inside its regions.
+  std::string_view defaultDialect{};
+  /// For an op of an older MLIR, which is refused: the name that it has now.
+  std::string_view renamedTo{};
+  /// Free for a family's own use, such as the layout of a named op.
+  std::string_view data{};
+
+  /// Its custom form, stated once for reading and for printing. Without one it is generic.
+  void (*syntax)(Syntax &) = nullptr;
+  /// Checks beyond the fields above. Its regions have been verified.
+  bool (*verify)(Op, Verifier &) = nullptr;
+  /// The buffer type of one of its tensor results or region arguments.
+  void (*typeRule)(Value, TypeRule &) = nullptr;
+  /// For control flow, in place of `typeRule` and `effects`: what flows into a result or argument.
+  void (*flow)(Value, Flow &) = nullptr;
+  /// If null, its regions run in parallel.
+  Runs (*runs)(Op) = nullptr;
+  /// Finds the operands that a branch passes to one of its successors.
+  OperandSpan (*successorOperands)(Op, unsigned successor, OperandSpan previous) = nullptr;
+  /// What it reads, writes and aliases. If null, it reads its operands and its results are new.
+  void (*effects)(Op, Effects &) = nullptr;
+  /// Builds its counterpart on buffers.
+  void (*rewrite)(Op, Rewriter &) = nullptr;
+
+  constexpr bool has(Trait trait) const { return (traits & trait) != 0; }
+
+  constexpr const OpDefinition *terminatorOf(unsigned region) const {
+    return region > 0 && laterTerminator ? laterTerminator : terminator;
+  }
+
+  /// The member of this family that is called `newName`.
+  constexpr OpDefinition named(std::string_view newName, std::string_view newData = {}) const {
+    OpDefinition member = *this;
+    member.name = newName;
+    member.data = newData.empty() ? data : newData;
+    return member;
+  }
+};
+
+/// A run of an op's operands.
+struct OperandSpan {
+  std::uint32_t first = 0;
+  std::uint32_t size = 0;
+};
+
+} // namespace bufinfer

@@ -1,0 +1,124 @@
+// An op's operands or results, stated in a few characters.
+#pragma once
+
+#include "bufinfer/types/type.hpp"
+
+#include <array>
+#include <string_view>
+
+namespace bufinfer {
+
+/// One letter for each group of values, followed by `*` if it is variadic or `?` if it is
+/// optional; `"T i*"` is a ranked tensor and any number of indices. For the letters, see
+/// `detail::kConstraints`.
+class Signature {
+public:
+  static constexpr unsigned kMaxGroups = 8;
+
+  constexpr Signature(const char *text = "") {
+    for (const char c : std::string_view(text)) {
+      if ((c == '*' || c == '?') && groups > 0) {
+        arities[groups - 1] = c;
+        ++flexible;
+      } else if (c != ' ' && groups < kMaxGroups) {
+        letters[groups++] = c;
+      }
+    }
+  }
+
+  constexpr unsigned size() const { return groups; }
+  constexpr char letter(unsigned group) const { return letters[group]; }
+  constexpr bool isSingle(unsigned group) const { return arities[group] == 0; }
+  constexpr bool allows(unsigned group, std::size_t size) const {
+    return isSingle(group) ? size == 1 : arities[group] == '*' || size <= 1;
+  }
+  /// With two groups of open size, an op must store the sizes: MLIR's `operandSegmentSizes`.
+  constexpr bool needsSizes() const { return flexible > 1; }
+
+  /// Without stored sizes: how many of `total` values belong to `group`.
+  constexpr std::uint32_t impliedSize(unsigned group, std::uint32_t total) const {
+    const std::uint32_t singles = groups - 1U;
+    if (isSingle(group))
+      return 1;
+    return total > singles ? total - singles : 0;
+  }
+
+private:
+  std::array<char, kMaxGroups> letters{};
+  std::array<char, kMaxGroups> arities{};
+  std::uint8_t groups = 0;
+  std::uint8_t flexible = 0;
+};
+
+namespace detail {
+
+/// The element of a vector or tensor, or else the type itself: what an elementwise op sees.
+inline Type scalarOf(Type type) { return type.isMemRef() ? type : type.elementOrSelf(); }
+
+struct Constraint {
+  char letter;
+  std::string_view description;
+};
+
+inline constexpr std::array<Constraint, 15> kConstraints{{
+    {'_', "any type"},
+    {'i', "index"},
+    {'b', "1-bit signless integer"},
+    {'t', "tensor of any type values"},
+    {'T', "ranked tensor of any type values"},
+    {'m', "ranked or unranked memref of any type values"},
+    {'M', "memref of any type values"},
+    {'S', "ranked tensor or memref of any type values"},
+    {'v', "vector of any type values"},
+    {'I', "signless integer or index"},
+    {'n', "signless-integer-like"},
+    {'z', "signless-fixed-width-integer-like"},
+    {'B', "bool-like"},
+    {'f', "floating-point-like"},
+    {'c', "complex type with floating-point elements"},
+}};
+
+inline bool satisfies(Type type, char letter) {
+  switch (letter) {
+  case 'i':
+    return type.is(Kind::Index);
+  case 'b':
+    return type.isBool();
+  case 't':
+    return type.isTensor();
+  case 'T':
+    return type.is(Kind::Tensor);
+  case 'm':
+    return type.isMemRef();
+  case 'M':
+    return type.is(Kind::MemRef);
+  case 'S':
+    return type.is(Kind::Tensor) || type.is(Kind::MemRef);
+  case 'v':
+    return type.is(Kind::Vector);
+  case 'I':
+    return type.isSignless() || type.is(Kind::Index);
+  case 'n':
+    return satisfies(scalarOf(type), 'I');
+  case 'z':
+    return scalarOf(type).isSignless();
+  case 'B':
+    return scalarOf(type).isBool();
+  case 'f':
+    return scalarOf(type).is(Kind::Float);
+  case 'c':
+    return type.is(Kind::Complex) && type.element().is(Kind::Float);
+  default:
+    return static_cast<bool>(type);
+  }
+}
+
+inline std::string_view describeConstraint(char letter) {
+  for (const Constraint &constraint : kConstraints)
+    if (constraint.letter == letter)
+      return constraint.description;
+  return kConstraints[0].description;
+}
+
+} // namespace detail
+} // namespace bufinfer

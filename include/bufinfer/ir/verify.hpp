@@ -1,0 +1,223 @@
+// Checks a module: arity, types, terminators, dominance and symbols, then each op's own rules.
+#pragma once
+
+#include "bufinfer/ir/dominance.hpp"
+#include "bufinfer/ir/verifier.hpp"
+
+namespace bufinfer {
+
+namespace detail {
+
+class ModuleVerifier : public Verifier {
+public:
+  explicit ModuleVerifier(const Storage &store)
+      : Verifier(store), store(store), defined(store.values.size()), scopes(store.regions.size()) {}
+
+  Status run(Block body) {
+    if (store.misuse)
+      return Diagnostic{.message = concat({"the builder was given ", store.misuse,
+                                           " that is null, in use or of another module"})};
+    if (body.next())
+      return Diagnostic{.message = "the top level of a module must have one block"};
+    if (const Op twice = links.redefinition())
+      failAt(twice, {"redefinition of symbol named '", twice.attr("sym_name").text(), "'"});
+    else
+      checkRegion(body.region());
+    return error;
+  }
+
+private:
+  /// A region that the walk is inside of.
+  struct Scope {
+    BlockId block;           ///< The block that it is in; null outside.
+    std::uint16_t depth = 0; ///< Of nesting.
+    bool ordered = false;    ///< Definitions must come before their uses.
+  };
+
+  bool checkRegion(Region region) {
+    const Op owner = region.parent();
+    if (depth > limits::kRegionDepth)
+      return failAt(owner, {"is nested more than ", limits::kRegionDepth, " regions deep"});
+    const bool many = region.hasManyBlocks();
+    if (many && !owner.has(kManyBlocks))
+      return failAt(owner, {"expects region #", region.index(), " to have 0 or 1 blocks"});
+    if (many)
+      dominance.add(region, links);
+    const bool graph = !many && (owner.has(kGraphRegions) || owner.has(kUnknown));
+    const std::uint16_t outerFloor = floor;
+    floor = owner.has(kIsolated) ? depth : floor;
+    const std::uint16_t own = depth++;
+    for (const Block block : region.blocks()) {
+      scopes[region.id().index] = {block.id(), own,
+                                   !graph && (!many || dominance.isReachable(block))};
+      if (!checkBlock(block, graph))
+        return false;
+    }
+    scopes[region.id().index] = {};
+    depth = own;
+    floor = outerFloor;
+    return true;
+  }
+
+  bool checkBlock(Block block, bool graph) {
+    for (const Value argument : block.arguments()) {
+      if (!argument.type())
+        return failAt(block.parent(), {"has a block argument without a valid type"});
+      defined[argument.id().index] = 1;
+    }
+    for (const Op op : block.ops())
+      if (!checkOp(op))
+        return false;
+    const Op last = block.terminator();
+    if (graph || (last && (last.has(kTerminator) || last.has(kUnknown))))
+      return true;
+    return last ? failAt(last, {"ends a block with no terminator"})
+                : failAt(block.parent(), {"has an empty block: expect at least a terminator"});
+  }
+
+  bool checkOp(Op op) {
+    current = op;
+    const OpDefinition &definition = op.definition();
+    if (!checkOperands(op) || !checkResults(op) || !checkPosition(op) ||
+        !checkCount(op.numRegions(), definition.regions, "regions") ||
+        !checkCount(op.numSuccessors(), definition.successors, "successors"))
+      return false;
+    for (std::uint32_t i = 0; i < op.numRegions(); ++i)
+      if (!checkRegion(op.region(i)) || !checkTerminator(op, i))
+        return false;
+    current = op;
+    if (definition.verify && !definition.verify(op, *this))
+      return fail({"is not valid"});
+    for (const Value result : op.results())
+      defined[result.id().index] = 1;
+    return op.numSuccessors() == 0 ? !op.has(kCall) || checkCall(op) : checkSuccessors(op);
+  }
+
+  bool checkCount(std::uint32_t actual, unsigned wanted, const char *what) {
+    return actual == wanted || wanted == OpDefinition::kAnyNumber ||
+           fail({"requires ", wanted, " ", what, ", but found ", actual});
+  }
+
+  bool checkOperands(Op op) {
+    const ValueRange operands = op.operands();
+    for (std::uint32_t i = 0; i < operands.size(); ++i)
+      if (!checkDominance(operands[i], i))
+        return false;
+    const Signature &signature = op.definition().operands;
+    std::uint32_t first = 0;
+    for (unsigned g = 0; g < signature.size(); ++g) {
+      const std::uint32_t size =
+          signature.needsSizes() ? op.groupSpan(g).size : signature.impliedSize(g, operands.size());
+      if (!checkGroup(operands, signature, g, first, size, "operand"))
+        return false;
+    }
+    return first == operands.size() ||
+           fail({"expected ", first, " operands, but found ", operands.size()});
+  }
+
+  bool checkResults(Op op) {
+    const ValueRange results = op.results();
+    const Signature &signature = op.definition().results;
+    std::uint32_t first = 0;
+    for (unsigned g = 0; g < signature.size(); ++g)
+      if (!checkGroup(results, signature, g, first, signature.impliedSize(g, results.size()),
+                      "result"))
+        return false;
+    return first == results.size() ||
+           fail({"expected ", first, " results, but found ", results.size()});
+  }
+
+  bool checkGroup(ValueRange values, const Signature &signature, unsigned group,
+                  std::uint32_t &first, std::uint32_t size, const char *what) {
+    if (!signature.allows(group, size) || size > values.size() - first)
+      return fail({"has the wrong number of ", what, "s"});
+    for (; size > 0; --size, ++first)
+      if (const Type type = values[first].type(); !satisfies(type, signature.letter(group)))
+        return fail({what, " #", first, " must be ", describeConstraint(signature.letter(group)),
+                     ", but got '", type, "'"});
+    return true;
+  }
+
+  bool checkDominance(Value value, std::uint32_t index) {
+    if (!value || value.data().kind == ValueKind::Port)
+      return fail({"operand #", index, " is null or belongs to another module"});
+    const Block home = value.block();
+    const Scope &scope = scopes[home.data().region.index];
+    if (scope.block && scope.depth < floor)
+      return fail({"using value defined outside the region"});
+    const bool dominates = scope.block == home.id()
+                               ? defined[value.id().index] != 0
+                               : dominance.dominates(home, Block(&store, scope.block));
+    return (scope.block && (dominates || !scope.ordered)) ||
+           fail({"operand #", index, " does not dominate this use"});
+  }
+
+  bool checkPosition(Op op) {
+    if (!op.has(kTerminator) && op.numSuccessors() == 0)
+      return true;
+    if (op.next())
+      return fail({"must be the last operation in the parent block"});
+    const Op parent = op.parent();
+    const OpDefinition *wanted = parent.definition().terminatorOf(op.block().region().index());
+    const bool leaves = op.definition().successors == 0 && op.definition().operands.size() != 0;
+    return !leaves || (parent && parent.has(kUnknown)) || (wanted && op.is(*wanted)) ||
+           fail({"cannot end a region of '", parent ? parent.name() : "builtin.module", "'"});
+  }
+
+  bool checkTerminator(Op op, std::uint32_t region) {
+    const OpDefinition *wanted = op.definition().terminatorOf(region);
+    const Op last = op.body(region).terminator();
+    return !wanted || !last || op.has(kManyBlocks) || last.is(*wanted) ||
+           failAt(op,
+                  {"expects regions to end with '", wanted->name, "', found '", last.name(), "'"});
+  }
+
+  bool checkSuccessors(Op op) {
+    OperandSpan span;
+    for (std::uint32_t i = 0; i < op.numSuccessors(); ++i) {
+      const Block target = op.successor(i);
+      if (target.region() != op.block().region())
+        return fail({"branches to a block of a different region"});
+      if (target.isEntry())
+        return fail({"branches to the entry block of its region, which may not have predecessors"});
+      if (!op.definition().successorOperands)
+        continue;
+      span = op.definition().successorOperands(op, i, span);
+      if (!expectTypes(op.operands().slice(span.first, span.size), target.arguments(),
+                       "successor operands"))
+        return false;
+    }
+    return true;
+  }
+
+  bool checkCall(Op call) {
+    const Function callee = links.callee(call);
+    if (!callee)
+      return fail({"'", call.attr("callee").text(), "' does not reference a valid function"});
+    return expectTypes(call.operands(), callee.type().inputs(), "operands") &&
+           expectTypes(call.results(), callee.type().results(), "results");
+  }
+
+  const Storage &store;
+  std::vector<std::uint8_t> defined; ///< By value: the walk has passed its definition.
+  std::vector<Scope> scopes;         ///< By region.
+  Dominance dominance;
+  std::uint16_t depth = 0;
+  std::uint16_t floor = 0; ///< The depth of the innermost isolated region.
+};
+
+} // namespace detail
+
+/// The first fault in `module`, if it has one. A module that has not changed since it passed is
+/// not checked again.
+inline Status verify(const Module &module) {
+  const detail::Storage &store = module.storage();
+  if (store.verifiedVersion == store.version)
+    return Success{};
+  Status status = detail::ModuleVerifier(store).run(module.body());
+  if (status)
+    store.verifiedVersion = store.version;
+  return status;
+}
+
+} // namespace bufinfer

@@ -1,0 +1,26 @@
+// The ops that the rewrite adds of its own accord. It names none: a dialect supplies them.
+#pragma once
+
+#include "bufinfer/ir/builder.hpp"
+
+#include <functional>
+
+namespace bufinfer {
+
+/// Start from `standardBufferOps()`, and replace `allocate` or `copy` to use ops of your own.
+struct BufferOps {
+  /// A new buffer of exactly this type, given one size for each dynamic dimension. The layout is
+  /// the identity, unless the input demands a map that has no strides.
+  std::function<Value(Builder &, MemRefType, Values dynamicSizes)> allocate{};
+  std::function<void(Builder &, Value from, Value to)> copy{};
+
+  Value (*cast)(Builder &, Value buffer, MemRefType) = nullptr;
+  Value (*index)(Builder &, std::int64_t) = nullptr;
+  Value (*dim)(Builder &, Value buffer, Value index) = nullptr;
+  Value (*toTensor)(Builder &, Value buffer, TensorType) = nullptr;
+  Value (*toBuffer)(Builder &, Value tensor, MemRefType) = nullptr;
+  /// A new buffer whose strides no plain allocation has, as a view of a flat one.
+  Value (*allocateStrided)(Rewriter &, MemRefType, Values dynamicSizes) = nullptr;
+};
+
+} // namespace bufinfer

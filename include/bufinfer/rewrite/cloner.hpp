@@ -1,0 +1,154 @@
+// Copies ops from one module into another, and keeps track of which value became which.
+#pragma once
+
+#include "bufinfer/ir/builder.hpp"
+
+namespace bufinfer::detail {
+
+class Cloner : public Builder {
+public:
+  /// `now` stands for `old` from here on. It takes the old name where that is safe.
+  void replace(Value old, Value now) {
+    const Name name = input.valueNames[old.id().index];
+    const bool isNew = now.isResult() && now.id().index >= firstNewValue;
+    // A name that comes before the op's regions could clash with one inside them.
+    if (isNew && name.member == kNone && old.owner().numRegions() == 0 &&
+        editor.store.valueNames[now.id().index].size == 0)
+      editor.store.valueNames[now.id().index] = name;
+    bind(old, now);
+  }
+
+  /// Like `replace`, for a value that is defined just where `old` was: it keeps name and location.
+  void mirror(Value old, Value now) {
+    editor.store.valueNames[now.id().index] = input.valueNames[old.id().index];
+    if (const Attribute location =
+            old.isArgument() ? input.valueLocs.lookup(old.id().index) : Attribute())
+      editor.store.valueLocs[now.id().index] = location;
+    bind(old, now);
+  }
+
+  /// Adds the `{...}` of `old` to the new op that defines `now`, all but the entry `except`.
+  void carryAttributes(Op old, Value now, std::string_view except = {}) {
+    const Attribute all = old.attributes();
+    if (!all || !now.isResult())
+      return;
+    std::vector<NamedAttribute> entries;
+    for (std::size_t i = 0; i < all.numEntries(); ++i)
+      if (all.entryName(i) != except)
+        entries.push_back({all.entryName(i), all.entryValue(i)});
+    Attribute &held = editor.store.ops[now.data().owner].attributes;
+    held = context().dictionary(entries, held);
+  }
+
+  /// The op that defines `value` is removed at the end if nothing uses its result.
+  Value discardable(Value value) {
+    if (const Op op = value.definingOp(); op && op.results().size() == 1 && op.numRegions() == 0)
+      candidates.push_back(op.id());
+    return value;
+  }
+
+protected:
+  Cloner(const Module &from, Module &to)
+      : Builder(to), input(from.storage()), values(input.values.size()),
+        blocks(input.blocks.size()) {
+    Storage &store = editor.store;
+    store.ops.reserve(input.ops.size() + (input.ops.size() / 2));
+    store.values.reserve(input.values.size() + (input.values.size() / 2));
+    store.valueNames.reserve(store.values.capacity());
+    store.lists.reserve(2 * input.lists.size());
+  }
+
+  /// The ops that follow come from `op`.
+  void originateFrom(Op op) {
+    position = op.data().position;
+    loc = input.opLocs.lookup(op.id().index);
+    firstNewValue = count(editor.store.values);
+  }
+
+  /// What `old` became, or null.
+  Value mapped(Value old) const { return {&editor.store, values[old.id().index]}; }
+
+  /// Stands in for a value that is used before it is defined, as it may be across blocks.
+  Value standIn(Value old, Type type) {
+    const Value made = editor.addValue(type, kNone, 0, ValueKind::Port, {});
+    hasStandIns = true;
+    bind(old, made);
+    return made;
+  }
+
+  /// Makes the blocks of `old` in `region`, still without arguments, so that branches can name
+  /// them.
+  void cloneBlocks(Region old, Region region) {
+    for (const Block block : old.blocks()) {
+      const Block made = addBlock(region, {});
+      editor.store.blocks[made.id().index].name = block.data().name;
+      blocks[block.id().index] = made.id();
+    }
+  }
+  Block mapped(Block old) const { return {&editor.store, blocks[old.id().index]}; }
+
+  /// Puts the real values in place of the stand-ins, and removes what is discardable and unused.
+  void finishModule() {
+    if (!hasStandIns && candidates.empty())
+      return;
+    Storage &store = editor.store;
+    std::vector<std::uint32_t> uses(store.values.size());
+    for (const OpData &op : store.ops)
+      for (std::uint32_t i = op.list; i < op.list + op.numOperands; ++i) {
+        if (store.lists[i] == kNone)
+          continue;
+        if (const ValueId real = resolved.lookup(store.lists[i]))
+          store.lists[i] = real.index;
+        ++uses[store.lists[i]];
+      }
+    std::vector<bool> swept(store.blocks.size());
+    std::vector<BlockId> touched;
+    for (; !candidates.empty(); candidates.pop_back()) {
+      const Op op(&store, candidates.back());
+      if (!op.block() || uses[op.result().id().index] != 0)
+        continue;
+      for (const Value operand : op.operands())
+        uses[operand.id().index] -= operand ? 1U : 0U;
+      if (!swept[op.block().id().index])
+        touched.push_back(op.block().id());
+      swept[op.block().id().index] = true;
+      store.ops[op.id().index].block = {};
+    }
+    for (const BlockId block : touched)
+      unlinkRemoved(store.blocks[block.index]);
+  }
+
+  const Storage &input;
+  std::vector<ValueId> values; ///< By old value.
+
+private:
+  void bind(Value old, Value now) {
+    ValueId &slot = values[old.id().index];
+    if (slot)
+      resolved[slot.index] = now.id();
+    slot = now.id();
+  }
+
+  void unlinkRemoved(BlockData &block) {
+    OpId *link = &block.first;
+    block.last = {};
+    for (OpId id = block.first; id;) {
+      OpData &op = editor.store.ops[id.index];
+      const OpId next = op.next;
+      if (op.block) {
+        block.last = *link = id;
+        link = &op.next;
+      }
+      id = next;
+    }
+    *link = {};
+  }
+
+  std::vector<BlockId> blocks; ///< By old block.
+  bool hasStandIns = false;
+  SideTable<ValueId> resolved; ///< By stand-in.
+  std::vector<OpId> candidates;
+  std::uint32_t firstNewValue = 0;
+};
+
+} // namespace bufinfer::detail

@@ -1,0 +1,171 @@
+// What an op's own `rewrite` works with: a builder for the new module that knows each tensor's
+// buffer, and how to allocate, copy and cast.
+#pragma once
+
+#include "bufinfer/ir/decisions.hpp"
+#include "bufinfer/rewrite/buffer_ops.hpp"
+#include "bufinfer/rewrite/cloner.hpp"
+#include "bufinfer/support/result.hpp"
+#include "bufinfer/types/views.hpp"
+
+namespace bufinfer {
+
+/// What becomes of the tensor results of an op that is rebuilt.
+enum class TensorResults : std::uint8_t {
+  Buffers, ///< They get their predicted types.
+  Dropped, ///< The new op has none; the caller must `replace` them.
+  Tensors, ///< The op stays on tensors, its operands too.
+};
+
+/// Ops and values of the input are *old*; all that is built is *new*. A rewrite must `replace`
+/// each old result with a new value of its predicted type, or have `convert` do so.
+class Rewriter : public detail::Cloner {
+public:
+  Rewriter(const Rewriter &) = delete;
+  Rewriter &operator=(const Rewriter &) = delete;
+
+  /// The predicted type of an old tensor, or the unchanged type of any other value.
+  virtual Type typeOf(Value old) = 0;
+  MemRefType bufferTypeOf(Value old) { return typeOf(old).asMemRef(); }
+
+  /// The new value of an operand. For a tensor that is its buffer, or the copy that was decided on.
+  virtual Value operand(Op op, std::uint32_t index) = 0;
+  /// Makes `operand` and `rebuild` use `now` for this one operand.
+  virtual void setOperand(Use use, Value now) = 0;
+  std::vector<Value> group(Op op, unsigned group) {
+    const OperandSpan span = op.groupSpan(group);
+    std::vector<Value> all(span.size);
+    for (std::uint32_t i = 0; i < span.size; ++i)
+      all[i] = operand(op, span.first + i);
+    return all;
+  }
+  /// The new value of any old one that is in scope.
+  virtual Value lookup(Value old) = 0;
+
+  /// `op` again as a `definition`, with its new operands, its regions rewritten, and its
+  /// attributes. `properties` replaces the old ones unless it is null.
+  virtual Op rebuild(Op op, const OpDefinition &definition, TensorResults results,
+                     Attribute properties = {}) = 0;
+  /// The same op on buffers.
+  Op convert(Op op) { return rebuild(op, op.definition(), TensorResults::Buffers); }
+  /// Treats `op` as unknown: it stays on tensors if that is allowed, and is refused if not.
+  virtual void keepOnTensors(Op op) = 0;
+  /// Rewrites the ops of an old block, all but its terminator, into the current block.
+  virtual void inlineBody(Block old) = 0;
+  /// Rewrites all ops in the region of an op with `kSealedRegions` into the current block.
+  virtual void inlineSealed(Op op) = 0;
+
+  /// Whether the op's source already is the part of the destination that it would be copied to.
+  virtual bool copiesOntoItself(Op op) = 0;
+  virtual bool seesOriginal(Value sharedOutput) const = 0;
+  virtual bool convertsFunctions() const = 0;
+
+  /// The name of the global that holds `value` with this type. If there is none yet, `define`
+  /// builds it under the given name, which starts with `stem`, in the nearest symbol table.
+  virtual Attribute global(Attribute value, MemRefType type, std::string (*stem)(MemRefType),
+                           void (*define)(Builder &, Attribute name, Attribute value,
+                                          MemRefType)) = 0;
+
+  /// An index constant.
+  Value index(std::int64_t value) { return discardable(ops.index(*this, value)); }
+
+  /// The size of one dimension of a new buffer.
+  Value size(Value buffer, std::size_t dim) {
+    const Ints shape = buffer.type().shape();
+    if (dim < shape.size() && shape[dim] != kDynamic)
+      return index(shape[dim]);
+    return discardable(ops.dim(*this, buffer, index(static_cast<std::int64_t>(dim))));
+  }
+
+  /// The sizes of `buffer` in the dimensions that are dynamic in `type`.
+  std::vector<Value> dynamicSizes(Value buffer, Type type) {
+    std::vector<Value> sizes;
+    for (std::size_t dim = 0; dim < type.rank(); ++dim)
+      if (type.shape()[dim] == kDynamic)
+        sizes.push_back(size(buffer, dim));
+    return sizes;
+  }
+
+  /// A new buffer of any ranked type.
+  Value allocate(MemRefType type, Values dynamicSizes = {}) {
+    const MemRefType plain = copyType(context(), type);
+    if (isCertainCast(plain, type))
+      return cast(discardable(ops.allocate(*this, plain, dynamicSizes)), type);
+    return type.hasStrides() ? ops.allocateStrided(*this, type, dynamicSizes)
+                             : ops.allocate(*this, type, dynamicSizes);
+  }
+
+  void copy(Value from, Value to) { ops.copy(*this, from, to); }
+
+  /// Nothing is built if `buffer` has the type already.
+  Value cast(Value buffer, MemRefType type) {
+    return buffer.type() == type ? buffer : discardable(ops.cast(*this, buffer, type));
+  }
+
+  /// The buffer of an operand as a `type`: cast if that is certain to hold, and otherwise copied.
+  Value fit(Use use, MemRefType type) { return fit(use, operand(use.op(), use.index()), type); }
+
+  /// The buffer of an operand, copied to a plain allocation if its layout has no strides.
+  Value withStrides(Use use) {
+    const Value buffer = operand(use.op(), use.index());
+    const MemRefType type = buffer.type().asMemRef();
+    return type.hasStrides() || !type.isRanked() ? buffer
+                                                 : fit(use, buffer, copyType(context(), type));
+  }
+
+  /// The buffer of an operand, copied unless it has the identity layout.
+  Value contiguous(Use use) {
+    const Value buffer = operand(use.op(), use.index());
+    return fit(use, buffer, copyType(context(), buffer.type().asMemRef()));
+  }
+
+  /// Ends the rewrite with an error at `op`.
+  void fail(Op op, std::string message) {
+    if (!error)
+      error = std::make_shared<const Diagnostic>(Diagnostic{op.location(), std::move(message)});
+  }
+
+protected:
+  Rewriter(const Module &from, Module &to, const BufferOps &ops) : Cloner(from, to), ops(ops) {}
+  ~Rewriter() = default;
+
+  Value fit(Use use, Value buffer, MemRefType type) {
+    if (isCertainCast(buffer.type().asMemRef(), type))
+      return cast(buffer, type);
+    forcedCopies.push_back(use);
+    return duplicate(use, buffer, type, Placement::Copied);
+  }
+
+  /// A new buffer of `type` with the sizes of `buffer` and, if it is `Copied`, its contents.
+  Value duplicate(Use use, Value buffer, MemRefType type, Placement placement) {
+    if (!type.isRanked())
+      return duplicateUnranked(use, type, placement);
+    const Value made = allocate(type, dynamicSizes(buffer, type));
+    if (placement == Placement::Copied)
+      copy(buffer, made);
+    return made;
+  }
+
+  const BufferOps &ops;
+  SharedDiagnostic error;
+  std::vector<Use> forcedCopies; ///< Those that types made necessary, beyond the decisions.
+
+private:
+  /// An unranked tensor is copied as the ranked one that it was cast from.
+  Value duplicateUnranked(Use use, MemRefType type, Placement placement) {
+    Value ranked = lookup(use.value());
+    while (!ranked.type().isRanked() && ranked.definingOp().has(kPure) &&
+           ranked.owner().operands().size() == 1)
+      ranked = ranked.owner().operand(0);
+    if (!ranked.type().is(Kind::MemRef)) {
+      fail(use.op(), detail::concat({"cannot copy the unranked tensor ", use.value().name(),
+                                     ", which was not cast from a ranked one"}));
+      return ranked;
+    }
+    return cast(
+        duplicate(use, ranked, context().memrefLike(ranked.type(), {}, type.space()), placement),
+        type);
+  }
+};
+
+} // namespace bufinfer

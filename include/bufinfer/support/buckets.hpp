@@ -1,0 +1,46 @@
+// Many lists in one array, such as the edges of a graph by node.
+#pragma once
+
+#include "bufinfer/support/span.hpp"
+
+#include <cstdint>
+#include <vector>
+
+namespace bufinfer::detail {
+
+/// Add all items, `sort` once, then look up. Each list keeps the order of its additions.
+template <class T> class Buckets {
+public:
+  void add(std::uint32_t key, const T &item) {
+    keys.push_back(key);
+    added.push_back(item);
+  }
+
+  /// All keys must be below `numKeys`.
+  void sort(std::size_t numKeys) {
+    starts.assign(keys.empty() ? 0 : numKeys + 2, 0);
+    for (const std::uint32_t key : keys)
+      ++starts[key + std::size_t{2}];
+    for (std::size_t key = 2; key < starts.size(); ++key)
+      starts[key] += starts[key - 1];
+    items.resize(added.size());
+    for (std::size_t i = 0; i < added.size(); ++i)
+      items[starts[keys[i] + std::size_t{1}]++] = added[i];
+    keys.clear();
+    added.clear();
+  }
+
+  Span<T> operator[](std::size_t key) const {
+    if (key + 2 >= starts.size())
+      return {};
+    return {items.data() + starts[key], std::size_t{starts[key + 1] - starts[key]}};
+  }
+
+private:
+  std::vector<std::uint32_t> keys;
+  std::vector<T> added;
+  std::vector<std::uint32_t> starts;
+  std::vector<T> items;
+};
+
+} // namespace bufinfer::detail

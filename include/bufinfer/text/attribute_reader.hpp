@@ -1,0 +1,445 @@
+// Reads types and attributes, which nest in each other. What the IR has no use for stays text.
+#pragma once
+
+#include "bufinfer/support/side_table.hpp"
+#include "bufinfer/text/affine_reader.hpp"
+
+namespace bufinfer::detail {
+
+class AttributeReader {
+public:
+  AttributeReader(Scanner &in, Context &context) : in(in), context(context) {}
+
+  Type type() {
+    const std::string_view word = in.peekIdentifier();
+    const bool bracketed = !word.empty() && word.data()[word.size()] == '<';
+    return Type(remembered(bracketed ? upTo('>') : word, &AttributeReader::readType));
+  }
+
+  /// `{name = value, ...}`; null if it is empty.
+  Attribute dictionary() {
+    return Attribute(remembered(upTo('}'), &AttributeReader::readDictionary));
+  }
+
+  Attribute attribute() {
+    const Nested nested(*this);
+    const char *start = in.cursor();
+    switch (in.peek()) {
+    case '{': {
+      const Attribute entries = dictionary();
+      return entries ? entries : context.emptyDictionary();
+    }
+    case '[':
+      return Attribute(remembered(upTo(']'), &AttributeReader::readArray));
+    case '"': {
+      const std::string text(in.string());
+      return context.string(text, optionalType());
+    }
+    case '@':
+      return symbol();
+    case '#':
+      if (const Node *aliased = aliasOrDialect(); aliased || in.failed())
+        return Attribute(aliased);
+      return opaque(start);
+    default:
+      return isDigit(in.peek()) || in.peek() == '-' ? number() : keywordAttribute();
+    }
+  }
+
+  /// `dense<...>` or its like, followed by its type unless that is `given`.
+  Attribute elements(Type given) {
+    const char *start = in.cursor();
+    if (!seesElements())
+      in.fail("expected an elements attribute");
+    in.identifier();
+    brackets('<');
+    const std::string_view text = in.since(start);
+    const Type shaped = given ? given : optionalType();
+    if (!shaped.hasStaticShape())
+      in.failAt(start, "elements literal must have a shaped type with static shape");
+    return context.opaqueAttr(text, shaped);
+  }
+
+  /// `loc(...)` if it follows, else null.
+  Attribute optionalLoc() {
+    const char *start = in.cursor();
+    if (in.peek() != 'l' || !in.consume("loc"))
+      return {};
+    brackets('(');
+    return context.opaqueAttr(in.since(start));
+  }
+
+  /// What follows the `@` at the cursor. Valid until the next string is read.
+  std::string_view symbolName() {
+    const char *start = in.cursor();
+    in.expect('@');
+    if (in.cursor() != start + 1)
+      in.failAt(start, "expected a symbol name after '@'");
+    return in.peek() == '"' ? in.string() : in.identifier();
+  }
+
+  /// A list in parentheses, or one type without them.
+  void resultTypes(std::vector<Type> &types) {
+    if (in.peek() == '(')
+      typeList('(', ')', types);
+    else
+      types.push_back(type());
+  }
+
+  void typeList(char open, char close, std::vector<Type> &types) {
+    in.expect(open);
+    if (in.consume(close))
+      return;
+    do
+      types.push_back(type());
+    while (in.consume(','));
+    in.expect(close);
+  }
+
+  /// Makes `name`, sigil included, stand for `value`. False if it is taken.
+  bool defineAlias(std::string_view name, const Node *value) {
+    return !std::exchange(aliases[name], value);
+  }
+
+private:
+  struct Nested {
+    explicit Nested(AttributeReader &reader) : depth(reader.depth) {
+      if (++depth > limits::kAttributeDepth)
+        reader.in.fail(concat(
+            {"types and attributes are nested more than ", limits::kAttributeDepth, " deep"}));
+    }
+    Nested(const Nested &) = delete;
+    Nested &operator=(const Nested &) = delete;
+    ~Nested() { --depth; }
+    unsigned &depth;
+  };
+
+  /// The text up to the next `close`, if that is near: a guess at the extent of what follows.
+  std::string_view upTo(char close) const {
+    const std::string_view near = in.rest().substr(0, 1024);
+    return near.substr(0, near.find(close) + 1);
+  }
+
+  /// Programs repeat the same few types and dictionaries. A text is remembered only if reading
+  /// stopped exactly at its end, so a wrong guess costs time and nothing else.
+  const Node *remembered(std::string_view text, const Node *(AttributeReader::*read)()) {
+    if (const Node *const *known = seen.find(text)) {
+      in.moveTo(text.data() + text.size());
+      return *known;
+    }
+    const Nested nested(*this);
+    const Node *node = (this->*read)();
+    if (!in.failed() && !text.empty() && in.since(text.data()).size() == text.size())
+      seen[text] = node;
+    return node;
+  }
+
+  void brackets(char open) {
+    if (in.peek() != open)
+      in.expect(open);
+    in.balanced();
+  }
+
+  bool seesElements() const {
+    return in.sees("dense") || in.sees("dense_resource") || in.sees("sparse");
+  }
+
+  Type optionalType() { return in.consume(':') ? type() : Type(); }
+
+  Attribute opaque(const char *start) {
+    const std::string_view text = in.since(start);
+    return context.opaqueAttr(text, optionalType());
+  }
+
+  /// After `#` or `!`: an alias's value, or else null with a dialect's own text skipped.
+  const Node *aliasOrDialect() {
+    const char *start = in.cursor();
+    const bool dotted = in.name().find('.') != std::string_view::npos;
+    if (in.touches('<')) {
+      in.balanced();
+    } else if (!dotted) {
+      if (const Node *const *value = aliases.find(in.since(start)))
+        return *value;
+      in.failAt(start, concat({"undefined symbol alias id '", in.since(start), "'"}));
+    }
+    return nullptr;
+  }
+
+  const Node *readType() {
+    const char *start = in.cursor();
+    std::vector<Type> types;
+    if (in.peek() == '!') {
+      const Node *aliased = aliasOrDialect();
+      return aliased ? aliased : context.opaqueType(in.since(start)).raw();
+    }
+    if (in.peek() == '(') {
+      std::vector<Type> results;
+      typeList('(', ')', types);
+      in.expect("->");
+      resultTypes(results);
+      return context.function(types, results).raw();
+    }
+    Type made;
+    if (in.consume("tensor")) {
+      made = shaped(Kind::Tensor);
+    } else if (in.consume("memref")) {
+      made = shaped(Kind::MemRef);
+    } else if (in.consume("vector")) {
+      made = shaped(Kind::Vector);
+    } else if (in.consume("complex")) {
+      typeList('<', '>', types);
+      if (types.size() == 1 && (types[0].is(Kind::Integer) || types[0].is(Kind::Float)))
+        made = context.complex(types[0]);
+    } else if (in.consume("tuple")) {
+      typeList('<', '>', types);
+      made = context.tuple(types);
+    } else if ((made = context.scalar(in.peekIdentifier()))) {
+      in.identifier();
+    }
+    if (!made)
+      in.failAt(start, "expected a valid type");
+    return made.raw();
+  }
+
+  /// `4x?x[8]x`
+  void dimensions(Kind kind, Dims &shape, std::uint64_t &scalable) {
+    for (char c = in.peek(); isDigit(c) || c == (kind == Kind::Vector ? '[' : '?'); c = in.peek()) {
+      if (shape.size() == limits::kRank)
+        return in.fail(concat({"rank is above the limit of ", limits::kRank}));
+      if (in.consume('['))
+        scalable |= std::uint64_t{1} << shape.size();
+      if (in.consume('?'))
+        shape.push_back(kDynamic);
+      else if (in.rest().starts_with("0x")) // Not a hexadecimal number.
+        shape.push_back((in.moveTo(in.cursor() + 1), 0));
+      else
+        shape.push_back(in.integer());
+      if (c == '[')
+        in.expect(']');
+      if (kind == Kind::Vector && shape[shape.size() - 1] <= 0)
+        in.fail("vector types must have positive constant sizes");
+      in.expect('x');
+    }
+  }
+
+  static bool isElementOf(Kind kind, Type element) {
+    return element.is(Kind::Index) || element.is(Kind::Integer) || element.is(Kind::Float) ||
+           (element.is(Kind::OpaqueType) && element.node().text != "none") ||
+           (kind != Kind::Vector && (element.is(Kind::Complex) || element.is(Kind::Vector))) ||
+           (kind == Kind::MemRef && element.isMemRef());
+  }
+
+  Type shaped(Kind kind) {
+    in.expect('<');
+    Dims shape;
+    std::uint64_t scalable = 0;
+    const bool ranked = kind == Kind::Vector || !in.consume('*');
+    if (ranked)
+      dimensions(kind, shape, scalable);
+    else
+      in.expect('x');
+    const char *start = in.cursor();
+    const Type element = type();
+    if (!isElementOf(kind, element))
+      in.failAt(start, "invalid element type");
+    Type made;
+    if (kind == Kind::Vector)
+      made = context.vector(shape, element, scalable);
+    else if (kind == Kind::MemRef)
+      made = memref(ranked, shape, element);
+    else if (ranked)
+      made = context.tensor(shape, element, in.consume(',') ? attribute() : Attribute());
+    else
+      made = context.unrankedTensor(element);
+    in.expect('>');
+    return made;
+  }
+
+  Type memref(bool ranked, Ints shape, Type element) {
+    const char *start = in.cursor();
+    Attribute layout;
+    Attribute space = in.consume(',') ? attribute() : Attribute();
+    if (space.is(Kind::Strided) || space.is(Kind::AffineMap))
+      layout = std::exchange(space, in.consume(',') ? attribute() : Attribute());
+    if (space && !space.is(Kind::Int) && !space.is(Kind::String) && !space.is(Kind::Dictionary) &&
+        !space.text().starts_with('#'))
+      in.failAt(start, "unsupported memory space attribute");
+    const MemRefType made = ranked ? context.memref(shape, element, Layout::of(layout), space)
+                                   : context.unrankedMemRef(element, space);
+    if (!made || (layout && !ranked))
+      in.failAt(start, "the layout does not match the rank of the memref");
+    return made;
+  }
+
+  const Node *readDictionary() {
+    std::vector<const Node *> parts;
+    in.expect('{');
+    if (in.consume('}'))
+      return nullptr;
+    do {
+      const char *start = in.cursor();
+      const Attribute name = context.string(in.peek() == '"' ? in.string() : in.identifier());
+      if (name.text().empty())
+        in.failAt(start, "expected valid attribute name");
+      parts.insert(parts.end(),
+                   {name.raw(), in.consume('=') ? attribute().raw() : context.unit().raw()});
+    } while (in.consume(','));
+    ++dictionaries;
+    for (std::size_t i = 0; i < parts.size(); i += 2)
+      if (std::exchange(lastDictionary[parts[i]->id], dictionaries) == dictionaries)
+        in.fail(concat({"duplicate key '", parts[i]->text, "' in dictionary attribute"}));
+    in.expect('}');
+    return in.failed() ? nullptr : context.nodes().intern(Kind::Dictionary, {}, parts);
+  }
+
+  const Node *readArray() {
+    std::vector<Attribute> elements;
+    in.expect('[');
+    if (in.peek() != ']')
+      do
+        elements.push_back(attribute());
+      while (in.consume(','));
+    in.expect(']');
+    return context.array(elements).raw();
+  }
+
+  Attribute symbol() {
+    const Nested nested(*this);
+    const std::string name(symbolName());
+    return context.symbol(name, in.consume("::") ? symbol() : Attribute());
+  }
+
+  /// Floats, and integers of more than 64 bits, stay text.
+  Attribute number() {
+    const char *start = in.cursor();
+    std::int64_t value = 0;
+    const bool fits = in.tryInteger(value);
+    if (!fits) {
+      in.consume('-');
+      if (!isDigit(in.peek()))
+        in.fail("expected constant integer or floating point value");
+      const char *digit = in.cursor();
+      in.moveTo(digit + std::strspn(digit, in.rest().starts_with("0x") ? "0123456789abcdefABCDEFx"
+                                                                       : "0123456789"));
+    }
+    const bool isFloat = in.touches('.');
+    if (isFloat)
+      in.moveTo(fractionEnd(in.cursor()));
+    const std::string_view text = in.since(start);
+    Type type = optionalType();
+    if (!type)
+      type = isFloat ? context.scalar("f64") : context.i64();
+    const bool isHex = text.starts_with("0x");
+    if (type.is(Kind::Float) ? !isFloat && !isHex
+                             : isFloat || !(type.is(Kind::Integer) || type.is(Kind::Index)))
+      in.failAt(start, concat({"this literal is not valid for type '", type, "'"}));
+    if (!isFloat && !(fits ? fitsInteger(value, type) : type.width() == 0 || type.width() >= 64))
+      in.failAt(start, "integer constant out of range for attribute");
+    return fits && !type.is(Kind::Float) ? context.integer(value, type)
+                                         : context.opaqueAttr(text, type);
+  }
+
+  /// The end of `.`, `.5` or `.5e-3`.
+  static const char *fractionEnd(const char *p) {
+    const auto digits = [](const char *from) { return from + std::strspn(from, "0123456789"); };
+    p = digits(p + 1);
+    const char *exponent = *p == 'e' || *p == 'E' ? p + (p[1] == '+' || p[1] == '-' ? 2 : 1) : p;
+    return isDigit(*exponent) ? digits(exponent) : p;
+  }
+
+  static bool fitsInteger(std::int64_t value, Type type) {
+    const std::string_view name = type.node().text;
+    if (value < 0 && name.starts_with('u'))
+      return false;
+    if (type.width() >= 63 || type.is(Kind::Index))
+      return true;
+    const std::int64_t range = std::int64_t{1} << type.width();
+    return value >= -range / 2 && value < (name.starts_with('s') ? range / 2 : range);
+  }
+
+  std::int64_t strideOrOffset() { return in.consume('?') ? kDynamic : in.integer(); }
+
+  Attribute strided() {
+    Dims strides;
+    in.expect('<');
+    in.expect('[');
+    if (in.peek() != ']')
+      do
+        strides.push_back(strideOrOffset());
+      while (in.consume(','));
+    in.expect(']');
+    std::int64_t offset = 0;
+    if (in.consume(',')) {
+      in.expect("offset");
+      in.expect(':');
+      offset = strideOrOffset();
+    }
+    if (strides.size() > limits::kRank)
+      in.fail(concat({"rank is above the limit of ", limits::kRank}));
+    in.expect('>');
+    return context.strided(strides, offset);
+  }
+
+  /// `array<i64: 1, 2>`
+  Attribute denseArray(const char *start) {
+    const char *open = in.cursor();
+    in.expect('<');
+    const Type element = type();
+    if (!element.is(Kind::Integer) || element.width() == 1 || element.width() > 64) {
+      if (!element.is(Kind::Integer) && !element.is(Kind::Float))
+        in.failAt(open, "expected integer or float type");
+      if (!in.failed())
+        in.moveTo(open);
+      brackets('<');
+      return context.opaqueAttr(in.since(start));
+    }
+    std::vector<std::int64_t> numbers;
+    if (in.consume(':'))
+      do
+        numbers.push_back(in.integer());
+      while (in.consume(','));
+    in.expect('>');
+    return context.ints(numbers, element);
+  }
+
+  Attribute keywordAttribute() {
+    const char *start = in.cursor();
+    if (seesElements())
+      return elements({});
+    if (in.consume("array"))
+      return denseArray(start);
+    if (in.consume("affine_map")) {
+      in.expect('<');
+      const Attribute map = AffineReader(in, context).map();
+      in.expect('>');
+      return map;
+    }
+    if (in.consume("strided"))
+      return strided();
+    if (const bool truth = in.consume("true"); truth || in.consume("false"))
+      return context.boolean(truth);
+    if (in.consume("unit"))
+      return context.unit();
+    if (in.sees("loc"))
+      return optionalLoc();
+    if (const bool distinct = in.consume("distinct"); distinct || in.consume("affine_set")) {
+      if (distinct)
+        brackets('[');
+      brackets('<');
+      return context.opaqueAttr(in.since(start));
+    }
+    if (in.peekIdentifier().empty() && in.peek() != '(' && in.peek() != '!')
+      in.fail("expected attribute value");
+    return context.typeAttr(type());
+  }
+
+  Scanner &in;
+  Context &context;
+  TextMap<const Node *> aliases;
+  TextMap<const Node *> seen;
+  SideTable<std::uint32_t> lastDictionary; ///< By name: the last dictionary that had it.
+  std::uint32_t dictionaries = 0;
+  unsigned depth = 0;
+};
+
+} // namespace bufinfer::detail

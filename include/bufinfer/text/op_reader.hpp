@@ -1,0 +1,298 @@
+// Reads one op: the reading side of `Syntax`, and the generic form.
+#pragma once
+
+#include "bufinfer/text/attribute_reader.hpp"
+#include "bufinfer/text/scopes.hpp"
+#include "bufinfer/text/syntax.hpp"
+
+namespace bufinfer::detail {
+
+/// A block argument that has been read before its block exists.
+struct PendingArgument {
+  Name name;
+  Type type{};
+  Attribute loc{};
+};
+
+/// What the ops of one text share. The lists are stacks: an op inside a region of another op puts
+/// its parts on top, and takes them off when it is done.
+class ReaderState {
+public:
+  ReaderState(const Source &source, Storage &storage)
+      : in(source), editor(storage), attributes(in, *storage.context), scopes(in, editor) {}
+  ReaderState(const ReaderState &) = delete;
+  ReaderState &operator=(const ReaderState &) = delete;
+
+  /// Reads `{...}`. Its first block takes the pending arguments.
+  virtual Region region(const OpDefinition &owner, unsigned index, bool implicitEnd) = 0;
+
+  /// Property names are literals, so their address finds them without hashing their text.
+  const Node *propertyName(std::string_view name) {
+    const Node *&cached = names[hashPointer(0, name.data()) % names.size()];
+    if (!cached || cached->text != name)
+      cached = editor.store.context->string(name).raw();
+    return cached;
+  }
+
+  Scanner in;
+  Editor editor;
+  AttributeReader attributes;
+  Scopes scopes;
+  std::vector<Reference> operands;
+  std::vector<Type> results;
+  std::vector<const Node *> properties;
+  std::vector<Region> regions;
+  std::vector<BlockId> successors;
+  std::vector<PendingArgument> arguments;
+  std::vector<std::int64_t> ints;
+
+protected:
+  ~ReaderState() = default;
+
+private:
+  std::array<const Node *, 128> names{};
+};
+
+class OpReader final : public Syntax {
+public:
+  OpReader(ReaderState &state, const OpDefinition &definition)
+      : Syntax(definition, *state.editor.store.context, {}), state(state), in(state.in),
+        firstOperand(detail::count(state.operands)), firstResult(detail::count(state.results)),
+        firstProperty(detail::count(state.properties)), firstRegion(detail::count(state.regions)),
+        firstSuccessor(detail::count(state.successors)) {}
+
+  /// `(%a) [^b] <{...}> ({...}) {...} : (f32) -> f32`
+  void generic() {
+    isGeneric = true;
+    operands(0, "(", ")");
+    if (in.consume('[')) {
+      do
+        successor();
+      while (in.consume(','));
+      in.expect(']');
+    }
+    if (in.consume('<')) {
+      opProperties = state.attributes.attribute();
+      in.expect('>');
+    }
+    if (in.consume('(')) {
+      do
+        region(false);
+      while (in.consume(','));
+      in.expect(')');
+    }
+    attributes();
+    if (!aliasedFunctionType())
+      functionalType();
+    if (definition().operands.needsSizes())
+      takeGroupSizes();
+  }
+
+  /// Appends the op to `block`, and takes its parts off the stacks. Null after an error.
+  Op finish(Block block, const char *start) {
+    if (in.failed())
+      return {};
+    Editor &editor = state.editor;
+    const Signature &signature = definition().operands;
+    OpData data = editor.startOp(definition(), in.offsetOf(start));
+    data.generic = isGeneric;
+    data.attributes = opAttributes;
+    data.properties = opProperties;
+    if (const auto parts = above(state.properties, firstProperty); !parts.empty())
+      data.properties = Attribute(context().nodes().intern(Kind::Dictionary, {}, parts));
+    for (unsigned group = 0; data.numOperands < state.operands.size() - firstOperand; ++group)
+      for (const Reference &reference : above(state.operands, firstOperand)) {
+        if (reference.slot != group)
+          continue;
+        if (!reference.value)
+          state.scopes.defer(reference, data.list + data.numOperands);
+        editor.pushOperand(data, reference.value);
+      }
+    for (const BlockId successor : above(state.successors, firstSuccessor))
+      editor.pushSuccessor(data, successor);
+    if (definition().has(kFirstRegionLast) && !isGeneric && state.regions.size() > firstRegion)
+      std::rotate(state.regions.begin() + firstRegion, state.regions.end() - 1,
+                  state.regions.end());
+    for (const Region region : above(state.regions, firstRegion))
+      editor.pushRegion(data, region);
+    for (unsigned group = 0; signature.needsSizes() && group < signature.size(); ++group)
+      editor.pushGroupSize(counts[group]);
+    const Op op = editor.finishOp(data, block, above(state.results, firstResult));
+    drop(state.operands, firstOperand);
+    drop(state.results, firstResult);
+    drop(state.properties, firstProperty);
+    drop(state.regions, firstRegion);
+    drop(state.successors, firstSuccessor);
+    state.arguments.clear();
+    return op;
+  }
+
+  void token(std::string_view text) override { in.expect(text); }
+  bool optional(std::string_view text, bool /*present*/) override { return in.consume(text); }
+  bool ahead(std::string_view text, bool /*present*/) override { return in.sees(text); }
+  void fail(std::string_view message) override { in.fail(message); }
+  std::int64_t number(std::int64_t /*value*/) override { return in.integer(); }
+  std::string_view word(std::string_view /*value*/) override { return in.identifier(); }
+
+  std::string_view angled(std::string_view /*value*/) override {
+    if (in.peek() != '<')
+      in.expect('<');
+    return in.balanced();
+  }
+
+  Attribute symbolName(Attribute /*value*/) override {
+    return context().string(state.attributes.symbolName());
+  }
+  Type type(Type /*value*/) override { return state.attributes.type(); }
+  Attribute attributeValue(Attribute /*value*/) override { return state.attributes.attribute(); }
+  Attribute untypedElements(Attribute /*value*/, Type type) override {
+    return state.attributes.elements(type);
+  }
+  Attribute dictionary(Attribute /*value*/) override {
+    return in.peek() == '{' && !in.sees("{-#") ? state.attributes.dictionary() : Attribute();
+  }
+  void setProperties(Attribute dictionary) override { opProperties = dictionary; }
+
+  void setAttributes(Attribute dictionary) override {
+    if (!opAttributes)
+      opAttributes = dictionary;
+    else
+      for (std::size_t i = 0; i < dictionary.numEntries(); ++i)
+        opAttributes = context().dictionary({{dictionary.entryName(i), dictionary.entryValue(i)}},
+                                            opAttributes);
+  }
+
+  Attribute property(std::string_view name) override {
+    for (std::size_t i = firstProperty; i < state.properties.size(); i += 2)
+      if (state.properties[i]->text == name)
+        return Attribute(state.properties[i + 1]);
+    return {};
+  }
+
+  void setProperty(std::string_view name, Attribute value) override {
+    if (!value)
+      return;
+    state.properties.push_back(state.propertyName(name));
+    state.properties.push_back(value.raw());
+  }
+
+  Type operand(unsigned group) override {
+    Reference &reference = state.operands.emplace_back(state.scopes.reference());
+    reference.slot = group % Signature::kMaxGroups;
+    ++counts[reference.slot];
+    return state.scopes.typeOf(reference);
+  }
+
+  std::uint32_t count(unsigned group) override { return counts[group % Signature::kMaxGroups]; }
+
+  Type operandType(unsigned group) override {
+    const Type stated = type({});
+    impliedType(group, stated);
+    return stated;
+  }
+
+  void impliedType(unsigned group, Type type) override {
+    std::uint32_t &next = typed[group % Signature::kMaxGroups];
+    while (firstOperand + next < state.operands.size())
+      if (Reference &reference = state.operands[firstOperand + next++]; reference.slot == group)
+        return state.scopes.checkType(reference, type);
+    in.fail("there are more types than operands");
+  }
+
+  Attribute affineOperands(unsigned group, Attribute /*map*/, char close) override {
+    AffineReader reader(in, context());
+    reader.allowsValues = true;
+    const Attribute map = reader.results(close);
+    const char *resume = in.cursor();
+    for (const std::vector<const char *> *names : {&reader.dims, &reader.symbols})
+      for (std::size_t i = 0; i < names->size() && !in.failed(); ++i) {
+        in.moveTo((*names)[i]);
+        operand(group);
+      }
+    if (!in.failed())
+      in.moveTo(resume);
+    return map;
+  }
+
+  void result(Type type) override { state.results.push_back(type); }
+  Type resultType() override { return state.results.emplace_back(type({})); }
+
+  void argument(Value /*value*/) override { state.arguments.push_back({state.scopes.name('%')}); }
+  void argumentType(std::uint32_t index, Type type) override {
+    if (index < state.arguments.size())
+      state.arguments[index].type = type;
+  }
+  void argumentLoc(Value /*value*/) override {
+    if (const Attribute loc = state.attributes.optionalLoc(); loc && !state.arguments.empty())
+      state.arguments.back().loc = loc;
+  }
+
+  void region(bool implicitEnd) override {
+    const auto index = static_cast<unsigned>(state.regions.size() - firstRegion);
+    const Region made = state.region(definition(), index, implicitEnd);
+    state.regions.push_back(made);
+  }
+  void emptyRegion() override { state.regions.push_back(state.editor.addRegion()); }
+  void successor() override { state.successors.push_back(state.scopes.label().id()); }
+
+private:
+  template <class T> static Span<T> above(const std::vector<T> &stack, std::uint32_t mark) {
+    return {stack.data() + mark, stack.size() - mark};
+  }
+  template <class T> static void drop(std::vector<T> &stack, std::uint32_t mark) {
+    stack.erase(stack.begin() + mark, stack.end());
+  }
+
+  std::vector<std::int64_t> &scratchInts() override { return state.ints; }
+
+  /// `: !alias`, where the generic form usually spells its function type.
+  bool aliasedFunctionType() {
+    const char *colon = in.cursor();
+    if (!in.consume(':') || in.peek() != '!') {
+      in.moveTo(colon);
+      return false;
+    }
+    const Type signature = type({});
+    if (!signature.is(Kind::Function) || signature.inputs().size() != counts[0])
+      in.failAt(colon, "expected a function type with one input for each operand");
+    for (const Type input : signature.inputs())
+      impliedType(0, input);
+    for (const Type output : signature.results())
+      result(output);
+    return true;
+  }
+
+  /// The IR keeps the sizes of operand groups beside the operands, not as an attribute.
+  void takeGroupSizes() {
+    Attribute sizes;
+    for (Attribute *holder : {&opAttributes, &opProperties})
+      for (const std::string_view name : {"operand_segment_sizes", "operandSegmentSizes"})
+        if (holder->get(name)) {
+          sizes = holder->get(name);
+          *holder = context().dictionary({{name, {}}}, *holder);
+        }
+    bool valid = sizes.ints().size() == definition().operands.size();
+    for (std::size_t group = 0; valid && group < sizes.ints().size(); ++group) {
+      valid = sizes.ints()[group] >= 0 && sizes.ints()[group] <= INT32_MAX;
+      counts[group] = static_cast<std::uint32_t>(sizes.ints()[group]);
+    }
+    if (!valid)
+      in.fail(concat({"'", definition().name, "' op requires 'operandSegmentSizes' with ",
+                      definition().operands.size(), " sizes"}));
+  }
+
+  ReaderState &state;
+  Scanner &in;
+  std::uint32_t firstOperand;
+  std::uint32_t firstResult;
+  std::uint32_t firstProperty;
+  std::uint32_t firstRegion;
+  std::uint32_t firstSuccessor;
+  bool isGeneric = false;
+  std::array<std::uint32_t, Signature::kMaxGroups> counts{};
+  std::array<std::uint32_t, Signature::kMaxGroups> typed{}; ///< By group: operands passed so far.
+  Attribute opAttributes;
+  Attribute opProperties;
+};
+
+} // namespace bufinfer::detail

@@ -1,0 +1,286 @@
+// Reads a whole MLIR text: aliases, ops, regions and blocks.
+#pragma once
+
+#include "bufinfer/ir/registry.hpp"
+#include "bufinfer/ir/verify.hpp"
+#include "bufinfer/text/op_reader.hpp"
+
+namespace bufinfer {
+
+namespace detail {
+
+class Parser final : ReaderState {
+public:
+  Parser(Storage &storage, const Registry &registry)
+      : ReaderState(*storage.source, storage), registry(registry) {}
+
+  Status run(Block body) {
+    refuseOtherFormats();
+    reserve(in.rest().size());
+    const Scopes::Mark mark = scopes.enter(body.region());
+    while (!in.atEnd()) {
+      if (in.peek() == '#' || in.peek() == '!')
+        alias(static_cast<bool>(body.front()));
+      else if (in.sees("{-#"))
+        metadata();
+      else
+        op(body);
+    }
+    scopes.leave(mark);
+    return in.diagnostic();
+  }
+
+private:
+  struct ResultGroup {
+    Name name;
+    std::uint32_t size;
+  };
+
+  void refuseOtherFormats() {
+    const std::string_view text = editor.store.source->text();
+    if (text.starts_with("ML\xEFR"))
+      in.failAt(text.data(), "this is MLIR bytecode; convert it to text with mlir-opt");
+    else if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF") ||
+             text.substr(0, 2).find('\0') != std::string_view::npos)
+      in.failAt(text.data(), "this looks like UTF-16; save the file as UTF-8");
+  }
+
+  /// A guess that spares most regrowth. Memory that is never touched costs nothing.
+  void reserve(std::size_t bytes) {
+    Storage &store = editor.store;
+    const std::size_t guess = std::min<std::size_t>(bytes / 48, std::size_t{1} << 21U);
+    store.ops.reserve(guess);
+    store.values.reserve(guess);
+    store.valueNames.reserve(guess);
+    store.lists.reserve(4 * guess);
+  }
+
+  void alias(bool afterOps) {
+    const char *start = in.cursor();
+    if (in.name().find('.') != std::string_view::npos)
+      in.failAt(start, "alias names with a '.' are reserved for dialects");
+    const std::string_view name = in.since(start);
+    in.expect('=');
+    const Node *value = *start == '#' ? attributes.attribute().raw() : attributes.type().raw();
+    if (in.failed())
+      return;
+    // Aliases can double an attribute's size, or add to its depth, with each line.
+    if (value->depth > limits::kAttributeDepth ||
+        value->weight > limits::kAliasGrowth + editor.store.source->text().size())
+      in.failAt(start,
+                concat({"alias '", name, "' expands to more than the limit on size or nesting"}));
+    if (!attributes.defineAlias(name, value))
+      in.failAt(start, concat({"redefinition of alias id '", name, "'"}));
+    editor.store.aliases.push_back({name, value, afterOps && value->text.starts_with("loc")});
+  }
+
+  /// `{-# dialect_resources: ... #-}`
+  void metadata() {
+    const std::string_view text = in.balanced();
+    if (!text.ends_with("#-}"))
+      in.fail("expected '#-}' to end the file metadata");
+    editor.store.metadata.push_back(text);
+  }
+
+  void op(Block block) {
+    const std::uint32_t firstGroup = count(groups);
+    const char *start = in.cursor();
+    const std::uint64_t named = in.peek() == '%' ? resultNames() : 0;
+    const char *nameStart = in.cursor();
+    const bool generic = in.peek() == '"';
+    const OpDefinition *definition = generic ? genericName() : customName();
+    if (!definition)
+      return;
+    OpReader reader(*this, *definition);
+    if (generic)
+      reader.generic();
+    else
+      definition->syntax(reader);
+    const Op made = reader.finish(block, nameStart);
+    if (const Attribute loc = attributes.optionalLoc())
+      editor.store.opLocs[made.id().index] = loc;
+    if (named != 0 && made)
+      nameResults(made, named, firstGroup, start);
+    groups.resize(firstGroup);
+  }
+
+  /// `%a, %b:2 =`; returns how many results that is.
+  std::uint64_t resultNames() {
+    std::uint64_t total = 0;
+    do {
+      const Name name = scopes.name('%');
+      const std::int64_t size = in.consume(':') ? in.integer() : 1;
+      if (size < 1 || size > limits::kResults)
+        in.fail(concat({"a result group must have from 1 to ", limits::kResults, " results"}));
+      groups.push_back({name, static_cast<std::uint32_t>(size)});
+      total += groups.back().size;
+    } while (in.consume(','));
+    in.expect('=');
+    return total;
+  }
+
+  void nameResults(Op made, std::uint64_t named, std::uint32_t firstGroup, const char *start) {
+    if (named != made.results().size())
+      return in.failAt(start, concat({"operation defines ", made.results().size(),
+                                      " results but was provided ", named, " to bind"}));
+    ValueId next = made.result(0).id();
+    for (std::uint32_t i = firstGroup; i < groups.size(); next.index += groups[i++].size)
+      scopes.define(groups[i].name, next, groups[i].size);
+  }
+
+  const OpDefinition *genericName() {
+    const char *start = in.cursor();
+    const std::string_view name = in.string();
+    if (name.empty())
+      in.failAt(start, "empty operation name is invalid");
+    const OpDefinition *known = registry.find(name);
+    if (known && !known->renamedTo.empty())
+      return refuse(start, name, known);
+    return known ? known : &editor.unknownOp(name);
+  }
+
+  const OpDefinition *customName() {
+    const char *start = in.cursor();
+    const std::string_view name = in.peekIdentifier();
+    const OpDefinition *known = registry.find(name);
+    if (!known && name.find('.') == std::string_view::npos)
+      known = registry.find(((qualified = dialect) += '.') += name);
+    if (!known || !known->syntax)
+      return refuse(start, name, known);
+    in.moveTo(start + name.size());
+    return known;
+  }
+
+  const OpDefinition *refuse(const char *start, std::string_view name, const OpDefinition *known) {
+    if (name.empty())
+      in.fail(in.atEnd() ? "expected '}' or an operation" : "expected operation name");
+    else if (known && !known->renamedTo.empty())
+      in.failAt(start,
+                concat({"'", name, "' is from an older MLIR; it is now '", known->renamedTo, "'"}));
+    else
+      in.failAt(start, concat({"the custom syntax of op '", name,
+                               "' is unknown; convert the file "
+                               "with mlir-opt --mlir-print-op-generic"}));
+    return nullptr;
+  }
+
+  Region region(const OpDefinition &owner, unsigned index, bool implicitEnd) override {
+    const Region made = editor.addRegion();
+    const char *start = in.cursor();
+    in.expect('{');
+    if (++depth > limits::kRegionDepth)
+      in.failAt(start, concat({"regions are nested more than ", limits::kRegionDepth, " deep"}));
+    const Scopes::Mark mark = scopes.enter(made);
+    const std::string_view outerDialect = dialect;
+    if (!owner.defaultDialect.empty())
+      dialect = owner.defaultDialect;
+    Block block;
+    if (in.peek() != '}' || !arguments.empty() || implicitEnd)
+      block = entryBlock(made);
+    while (in.peek() != '}' && !in.failed()) {
+      if (in.peek() == '^')
+        block = laterBlock(made);
+      else
+        op(block);
+    }
+    if (implicitEnd && owner.terminator && !block.terminator().has(kTerminator))
+      addTerminator(block, *owner.terminatorOf(index));
+    scopes.leave(mark);
+    in.expect('}');
+    dialect = outerDialect;
+    --depth;
+    return made;
+  }
+
+  Block entryBlock(Region region) {
+    const Block block = editor.addBlock();
+    editor.appendBlock(region, block);
+    if (in.peek() == '^') {
+      if (!arguments.empty())
+        in.fail("invalid block name in region with named arguments");
+      editor.store.blocks[block.id().index].name = scopes.name('^');
+      blockHeader();
+    }
+    takeArguments(block);
+    return block;
+  }
+
+  Block laterBlock(Region region) {
+    const char *start = in.cursor();
+    const Block block = scopes.label();
+    if (block.region()) {
+      in.failAt(start, "redefinition of block");
+      return block;
+    }
+    editor.appendBlock(region, block);
+    blockHeader();
+    takeArguments(block);
+    return block;
+  }
+
+  /// `(%a: f32, ...):`
+  void blockHeader() {
+    if (in.consume('(') && !in.consume(')')) {
+      do {
+        const Name name = scopes.name('%');
+        in.expect(':');
+        const Type type = attributes.type();
+        arguments.push_back({name, type, attributes.optionalLoc()});
+      } while (in.consume(','));
+      in.expect(')');
+    }
+    in.expect(':');
+  }
+
+  void takeArguments(Block block) {
+    for (std::size_t i = 0; i < arguments.size() && !in.failed(); ++i) {
+      const Value value = editor.addArgument(block, arguments[i].type);
+      scopes.define(arguments[i].name, value.id(), 1);
+      if (arguments[i].loc)
+        editor.store.valueLocs[value.id().index] = arguments[i].loc;
+    }
+    arguments.clear();
+  }
+
+  void addTerminator(Block block, const OpDefinition &definition) {
+    OpData data = editor.startOp(definition, in.offsetOf(in.cursor()));
+    for (unsigned i = 0; definition.regions != OpDefinition::kAnyNumber && i < definition.regions;
+         ++i) {
+      const Region region = editor.addRegion();
+      editor.appendBlock(region, editor.addBlock());
+      editor.pushRegion(data, region);
+    }
+    editor.finishOp(data, block, {});
+  }
+
+  const Registry &registry;
+  std::vector<ResultGroup> groups;
+  std::string_view dialect = "builtin";
+  std::string qualified;
+  unsigned depth = 0;
+};
+
+} // namespace detail
+
+/// Reads and verifies a module, knowing the ops in `registry`. The module keeps `source`.
+inline Result<Module> parse(const std::shared_ptr<const Source> &source, const Registry &registry) {
+  if (source->text().size() >= limits::kSourceBytes)
+    return Diagnostic{{source->name(), 1, 1}, "the file is larger than the limit of 2 GiB"};
+  Module module;
+  module.storage().source = source;
+  module.context().nodes().retain(source, source->text());
+  Status status = detail::Parser(module.storage(), registry).run(module.body());
+  if (status)
+    status = verify(module);
+  if (!status)
+    return status.sharedError();
+  return module;
+}
+
+/// `name` is what diagnostics call the text.
+inline Result<Module> parse(std::string text, const Registry &registry,
+                            std::string name = "<input>") {
+  return parse(std::make_shared<const Source>(std::move(name), std::move(text)), registry);
+}
+
+} // namespace bufinfer

@@ -1,0 +1,264 @@
+// Prints a module as MLIR text: the printing side of `Syntax`, and the generic form.
+#pragma once
+
+#include "bufinfer/ir/module.hpp"
+#include "bufinfer/text/syntax.hpp"
+#include "bufinfer/text/writer.hpp"
+
+namespace bufinfer {
+
+namespace detail {
+
+class OpPrinter final : public Syntax {
+public:
+  /// Prints `op`, from the start of a line that is `depth` regions deep.
+  static void print(Writer &out, std::vector<std::int64_t> &ints, Op op, unsigned depth) {
+    OpPrinter printer(out, ints, op, depth);
+    printer.resultNames();
+    if (op.data().generic || !op.definition().syntax) {
+      printer.generic();
+    } else {
+      out.token(op.name());
+      op.definition().syntax(printer);
+    }
+    printer.loc(out.store.opLocs.lookup(op.id().index));
+  }
+
+  void token(std::string_view text) override { out.token(text); }
+  bool optional(std::string_view text, bool present) override {
+    if (present)
+      out.token(text);
+    return present;
+  }
+  bool ahead(std::string_view /*text*/, bool present) override { return present; }
+  void glue() override { out.glue(); }
+  void newline() override { out.newline(depth); }
+
+  std::int64_t number(std::int64_t value) override {
+    out.space();
+    out.digits(value);
+    return value;
+  }
+  std::string_view word(std::string_view value) override {
+    out.token(value);
+    return value;
+  }
+  std::string_view angled(std::string_view value) override { return word(value); }
+
+  Attribute symbolName(Attribute value) override {
+    out.node(context().symbol(value.text()).raw());
+    return value;
+  }
+  Type type(Type value) override {
+    out.node(value.raw());
+    return value;
+  }
+  Attribute attributeValue(Attribute value) override {
+    out.node(value.raw());
+    return value;
+  }
+  Attribute untypedElements(Attribute value, Type /*type*/) override {
+    out.token(value.text());
+    return value;
+  }
+  Attribute dictionary(Attribute value) override {
+    if (value.numEntries() != 0)
+      out.dictionary(value);
+    return value;
+  }
+  Attribute property(std::string_view name) override { return op().properties().get(name); }
+
+  Type operand(unsigned group) override {
+    const Value value = next(group, printedOperands);
+    out.value(value);
+    return value.type();
+  }
+  std::uint32_t count(unsigned group) override {
+    return printedOperands[group % Signature::kMaxGroups];
+  }
+  Type operandType(unsigned group) override { return type(next(group, printedTypes).type()); }
+  void impliedType(unsigned group, Type /*type*/) override { next(group, printedTypes); }
+
+  Attribute affineOperands(unsigned group, Attribute map, char /*close*/) override {
+    std::vector<std::string> dims(map.numDims());
+    std::vector<std::string> symbols(map.numSymbols());
+    for (std::string &name : dims)
+      name = out.nameOf(next(group, printedOperands));
+    for (std::string &name : symbols)
+      name = "symbol(" + out.nameOf(next(group, printedOperands)) + ")";
+    for (std::size_t i = 0; item(i, map.results().size()); ++i) {
+      std::string text;
+      Speller(text).spellWithNames(map.results()[i].node(), dims, symbols);
+      out.token(text);
+    }
+    return map;
+  }
+
+  void result(Type /*type*/) override { ++printedResults; }
+  Type resultType() override { return type(op().result(printedResults++).type()); }
+
+  void argument(Value value) override {
+    out.value(value);
+    namedArguments = true;
+  }
+  void argumentLoc(Value value) override { loc(out.store.valueLocs.lookup(value.id().index)); }
+
+  void region(bool /*implicitEnd*/) override {
+    const bool labelled = !std::exchange(namedArguments, false);
+    std::uint32_t index = printedRegions++;
+    if (op().has(kFirstRegionLast) && !isGeneric)
+      index = printedRegions == op().numRegions() ? 0 : printedRegions;
+    out.token("{");
+    for (const Block block : op().region(index).blocks()) {
+      if (!block.isEntry() || (labelled && (!block.arguments().empty() ||
+                                            (!block.front() && (isGeneric || block.next())))))
+        blockHeader(block);
+      for (Op child = block.front(); child && depth <= limits::kRegionDepth; child = child.next()) {
+        out.newline(depth + 1);
+        print(out, ints, child, depth + 1);
+      }
+    }
+    newline();
+    out.token("}");
+  }
+  void emptyRegion() override { ++printedRegions; }
+  void successor() override { out.label(op().successor(printedSuccessors++)); }
+
+private:
+  using Counters = std::array<std::uint32_t, Signature::kMaxGroups>;
+
+  OpPrinter(Writer &out, std::vector<std::int64_t> &ints, Op op, unsigned depth)
+      : Syntax(op.definition(), op.context(), op), out(out), ints(ints), depth(depth) {}
+
+  std::vector<std::int64_t> &scratchInts() override { return ints; }
+
+  Value next(unsigned group, Counters &counters) const {
+    return op().group(group)[counters[group % Signature::kMaxGroups]++];
+  }
+
+  void loc(Attribute location) {
+    if (location)
+      out.token(location.text());
+  }
+
+  void resultNames() {
+    const ValueRange results = op().results();
+    const auto member = [&](std::uint32_t i) {
+      return out.store.valueNames[results[i].id().index].member;
+    };
+    for (std::uint32_t i = 0, size = 1; i < results.size(); i += std::exchange(size, 1)) {
+      optional(",", i != 0);
+      out.value(results[i], false);
+      while (member(i) == 0 && i + size < results.size() && member(i + size) == size)
+        ++size;
+      if (size > 1) {
+        out.raw(':');
+        out.digits(size);
+      }
+    }
+    optional("=", !results.empty());
+  }
+
+  void blockHeader(Block block) {
+    newline();
+    out.label(block);
+    for (const Value value : block.arguments()) {
+      glued(value.index() == 0 ? "(" : ",");
+      out.value(value);
+      glued(":");
+      type(value.type());
+      argumentLoc(value);
+    }
+    optional(")", !block.arguments().empty());
+    glued(":");
+  }
+
+  Attribute genericProperties() {
+    const Signature &signature = definition().operands;
+    if (!signature.needsSizes())
+      return op().properties();
+    Dims sizes;
+    for (unsigned group = 0; group < signature.size(); ++group)
+      sizes.push_back(op().groupSpan(group).size);
+    return context().dictionary({{"operandSegmentSizes", context().ints(sizes, context().i32())}},
+                                op().properties());
+  }
+
+  void generic() {
+    isGeneric = true;
+    const ValueRange operands = op().operands();
+    out.node(context().string(op().name()).raw());
+    glued("(");
+    for (std::uint32_t i = 0; item(i, operands.size()); ++i)
+      out.value(operands[i]);
+    token(")");
+    for (std::uint32_t i = 0; i < op().numSuccessors(); ++i) {
+      glued(i == 0 ? "[" : ",");
+      successor();
+    }
+    optional("]", op().numSuccessors() != 0);
+    if (const Attribute properties = genericProperties()) {
+      token("<");
+      attributeValue(properties);
+      token(">");
+    }
+    for (std::uint32_t i = 0; i < op().numRegions(); ++i) {
+      token(i == 0 ? "(" : ",");
+      region(false);
+    }
+    optional(")", op().numRegions() != 0);
+    attributes();
+    token(":");
+    token("(");
+    for (std::uint32_t i = 0; item(i, operands.size()); ++i)
+      type(operands[i].type());
+    token(")");
+    token("->");
+    resultTypes();
+  }
+
+  Writer &out;
+  std::vector<std::int64_t> &ints;
+  unsigned depth;
+  bool isGeneric = false;
+  bool namedArguments = false; ///< Of the next region.
+  std::uint32_t printedResults = 0;
+  std::uint32_t printedRegions = 0;
+  std::uint32_t printedSuccessors = 0;
+  Counters printedOperands{};
+  Counters printedTypes{};
+};
+
+} // namespace detail
+
+/// Hands the text of `module` to `sink`, piece by piece. An op keeps the form that it was read in.
+inline void print(const Module &module, const TextSink &sink) {
+  const detail::Storage &store = module.storage();
+  detail::Writer out(store, sink);
+  const auto aliases = [&](bool afterOps) {
+    for (const detail::Alias &alias : store.aliases)
+      if (alias.afterOps == afterOps)
+        out.alias(alias);
+  };
+  aliases(false);
+  std::vector<std::int64_t> ints;
+  for (const Op op : module.body().ops()) {
+    out.glue();
+    detail::OpPrinter::print(out, ints, op, 0);
+    out.raw('\n');
+  }
+  aliases(true);
+  for (const std::string_view section : store.metadata) {
+    out.raw(section);
+    out.raw('\n');
+  }
+  out.flush();
+}
+
+inline std::string print(const Module &module) {
+  std::string text;
+  print(module, [&](std::string_view piece) { text += piece; });
+  return text;
+}
+
+} // namespace bufinfer
