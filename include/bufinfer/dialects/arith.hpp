@@ -12,67 +12,58 @@ namespace detail {
 inline constexpr OpDefinition kInteger = family::sameType("n n");
 inline constexpr OpDefinition kFloat = family::sameType("f f", "f");
 
-inline constexpr std::array<std::string_view, 10> kIntegerPredicates{
-    "eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"};
 inline constexpr std::array<std::string_view, 16> kFloatPredicates{
     "false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord",
     "ueq",   "ugt", "uge", "ult", "ule", "une", "uno", "true"};
 
-template <const auto &Predicates>
-constexpr OpDefinition comparison(std::string_view name, Signature operands,
-                                  std::string_view flags) {
-  return {
-      .name = name,
-      .operands = operands,
-      .results = "B",
-      .traits = kPure,
-      .data = flags,
-      .syntax =
-          [](Syntax &s) {
-            s.enumeration("predicate", Predicates);
-            s.token(",");
-            s.result(s.context().withElement(family::operandsAndType(s), s.context().i1()));
-          },
-      .verify =
-          [](Op op, Verifier &v) {
-            return v.expectAttr("predicate", Kind::Int) &&
-                   v.expect(static_cast<std::size_t>(op.attr("predicate").integer()) <
-                                Predicates.size(),
-                            "has an invalid predicate") &&
-                   family::verifyPredicate(op, v);
-          },
-  };
+inline Span<std::string_view> predicatesOf(const OpDefinition &comparison) {
+  using Names = Span<std::string_view>;
+  return comparison.operands.letter(0) == 'f' ? Names(kFloatPredicates)
+                                              : Names(family::kIntegerPredicates);
 }
 
-/// Two results: `%a, %b : type` gives two of that type, and `: type, flag` one of each.
-inline constexpr OpDefinition kExtended{
-    .operands = "n n",
-    .results = "n n",
-    .syntax =
-        [](Syntax &s) {
-          const Type type = family::operandsAndType(s);
-          s.result(type);
-          if (s.definition().data.empty())
-            return s.result(type);
-          s.token(",");
-          s.resultType();
-        },
-    .verify = family::sameOperandTypes,
-};
+inline void comparisonSyntax(Syntax &s) {
+  s.enumeration("predicate", predicatesOf(s.definition()));
+  s.token(",");
+  family::predicateSyntax(s);
+}
+
+inline bool verifyComparison(Op op, Verifier &v) {
+  return family::verifyCase(op, v, "predicate", op.context().i64(),
+                            predicatesOf(op.definition()).size()) &&
+         family::verifyPredicate(op, v);
+}
+
+/// `%a, %b {...} : sum, carry`
+inline void carrySyntax(Syntax &s) {
+  s.result(family::operandsAndType(s));
+  s.token(",");
+  s.resultType();
+}
+
+inline bool verifyCarry(Op op, Verifier &v) {
+  const Type sum = op.operand(0).type();
+  return family::sameOperandTypes(op, v) &&
+         v.expectTypes(op.results(),
+                       Span<Type>{sum, op.context().withElement(sum, op.context().i1())},
+                       "results");
+}
 
 /// `%a, %scale flags : from, scale to to`
-inline constexpr OpDefinition kScaling{
-    .operands = "f f",
-    .results = "f",
-    .syntax =
-        [](Syntax &s) {
-          family::operandsAndType(s);
-          s.token(",");
-          s.typeOf(1);
-          s.token("to");
-          s.resultType();
-        },
-};
+inline void scalingSyntax(Syntax &s) {
+  family::operandsAndType(s);
+  s.token(",");
+  s.typeOf(1);
+  s.token("to");
+  s.resultType();
+}
+
+inline bool verifyScaling(Op op, Verifier &v) {
+  return family::verifyCompatible(v, op.operand(0).type(), op.operand(1).type()) &&
+         family::verifyConversion(op, v);
+}
+
+inline constexpr OpDefinition kScaling = family::scalar("f f", "f", scalingSyntax, verifyScaling);
 
 inline bool verifyIndexCast(Op op, Verifier &v) {
   const Type from = op.operand(0).type();
@@ -80,8 +71,16 @@ inline bool verifyIndexCast(Op op, Verifier &v) {
   const auto isPair = [](Type a, Type b) {
     return a.elementOrSelf().is(Kind::Index) && b.elementOrSelf().isSignless();
   };
-  return (family::sameShape(from, to) && (isPair(from, to) || isPair(to, from))) ||
-         v.fail({"operand type '", from, "' and result type '", to, "' are cast incompatible"});
+  return family::verifyCast(op, v,
+                            family::sameShape(from, to) && (isPair(from, to) || isPair(to, from)));
+}
+
+inline bool verifyBitcast(Op op, Verifier &v) {
+  const Type from = op.operand(0).type().elementOrSelf();
+  const Type to = op.result().type().elementOrSelf();
+  const auto isNumber = [](Type type) { return type.isSignless() || type.is(Kind::Float); };
+  return family::verifyCast(op, v, isNumber(from) && isNumber(to) && from.width() == to.width()) &&
+         family::verifyConversion(op, v);
 }
 
 /// Whether a constant's value is a list of elements, which a global can hold.
@@ -190,7 +189,7 @@ inline constexpr OpDefinition kIndexCast{
     .operands = "_",
     .results = "_",
     .traits = kPure,
-    .syntax = family::castSyntax,
+    .syntax = family::conversionSyntax,
     .verify = detail::verifyIndexCast,
     .typeRule = [](Value, TypeRule &rule) { rule.cast(rule.operand(0)); },
     .rewrite =
@@ -217,7 +216,8 @@ inline constexpr OpDefinition kMulI = detail::kInteger.named("arith.muli", "o");
 inline constexpr OpDefinition kAddF = detail::kFloat.named("arith.addf");
 inline constexpr OpDefinition kMulF = detail::kFloat.named("arith.mulf");
 inline constexpr OpDefinition kCmpI =
-    detail::comparison<detail::kIntegerPredicates>("arith.cmpi", "n n", "");
+    family::scalar("n n", "B", detail::comparisonSyntax, detail::verifyComparison)
+        .named("arith.cmpi");
 
 inline constexpr std::array kOthers{
     detail::kInteger.named("arith.shli", "o"),
@@ -237,9 +237,10 @@ inline constexpr std::array kOthers{
     detail::kInteger.named("arith.maxui"),
     detail::kInteger.named("arith.minsi"),
     detail::kInteger.named("arith.minui"),
-    detail::kExtended.named("arith.addui_extended", ","),
-    detail::kExtended.named("arith.mulsi_extended"),
-    detail::kExtended.named("arith.mului_extended"),
+    family::scalar("n n", "n B", detail::carrySyntax, detail::verifyCarry)
+        .named("arith.addui_extended"),
+    family::sameType("n n", "", "_ _").named("arith.mulsi_extended"),
+    family::sameType("n n", "", "_ _").named("arith.mului_extended"),
     detail::kFloat.named("arith.subf"),
     detail::kFloat.named("arith.divf"),
     detail::kFloat.named("arith.remf"),
@@ -248,7 +249,8 @@ inline constexpr std::array kOthers{
     detail::kFloat.named("arith.minimumf"),
     detail::kFloat.named("arith.minnumf"),
     family::sameType("f", "f").named("arith.negf"),
-    detail::comparison<detail::kFloatPredicates>("arith.cmpf", "f f", "f"),
+    family::scalar("f f", "B", detail::comparisonSyntax, detail::verifyComparison)
+        .named("arith.cmpf", "f"),
     family::conversion("z", "z", ">").named("arith.extsi"),
     family::conversion("z", "z", ">").named("arith.extui"),
     family::conversion("z", "z", "o<").named("arith.trunci"),
@@ -258,15 +260,12 @@ inline constexpr std::array kOthers{
     family::conversion("z", "f").named("arith.uitofp"),
     family::conversion("f", "z").named("arith.fptosi"),
     family::conversion("f", "z").named("arith.fptoui"),
-    family::conversion("_", "_", "=").named("arith.bitcast"),
-    detail::kScaling.named("arith.scaling_extf", "f"),
-    detail::kScaling.named("arith.scaling_truncf", "rf"),
-    OpDefinition{.name = "arith.index_castui",
-                 .operands = "_",
-                 .results = "_",
-                 .traits = kPure,
-                 .syntax = family::castSyntax,
-                 .verify = detail::verifyIndexCast},
+    family::scalar("_", "_", family::conversionSyntax, detail::verifyBitcast)
+        .named("arith.bitcast"),
+    detail::kScaling.named("arith.scaling_extf", "f>"),
+    detail::kScaling.named("arith.scaling_truncf", "rf<"),
+    family::scalar("_", "_", family::conversionSyntax, detail::verifyIndexCast)
+        .named("arith.index_castui"),
 };
 
 inline void addTo(Registry &registry) {

@@ -2,15 +2,26 @@
 // tensors they have no rule, as in MLIR: they are unknown ops.
 #pragma once
 
+#include "bufinfer/dialects/attribute_checks.hpp"
 #include "bufinfer/dialects/families.hpp"
 
 namespace bufinfer::family {
 
+inline constexpr std::array<std::string_view, 10> kIntegerPredicates{
+    "eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"};
+inline constexpr std::array<std::string_view, 5> kRoundingModes{
+    "to_nearest_even", "downward", "upward", "toward_zero", "to_nearest_away"};
+inline constexpr std::array<std::string_view, 9> kFastMathFlags{
+    "none", "fast", "reassoc", "nnan", "ninf", "nsz", "arcp", "contract", "afn"};
+inline constexpr std::array<std::string_view, 3> kOverflowFlags{"none", "nsw", "nuw"};
+inline constexpr Enumeration kFastMath{"arith", "fastmath", kFastMathFlags, true};
+inline constexpr Enumeration kOverflow{"arith", "overflow", kOverflowFlags, true};
+
 /// The optional flags after an op's operands. Its `data` lists those it takes: `f` for
-/// `fastmath<...>`, `o` for `overflow<...>`, `e` for `exact` and `r` for a rounding mode.
+/// `fastmath<...>`, `o` for `overflow<...>`, `e` for `exact` and `r` for a rounding mode; `F` is a
+/// `fastmath` that only its `{...}` can hold.
 inline void flags(Syntax &s) {
-  constexpr std::array<std::string_view, 5> modes{"to_nearest_even", "downward", "upward",
-                                                  "toward_zero", "to_nearest_away"};
+  const auto &modes = kRoundingModes;
   for (const char flag : s.definition().data) {
     if (flag == 'f')
       s.optionalShortAttribute("fastmath", "fastmath", "#arith.fastmath");
@@ -23,6 +34,19 @@ inline void flags(Syntax &s) {
              }))
       s.enumeration("roundingmode", modes, s.context().i32());
   }
+}
+
+inline bool verifyFlags(Op op, Verifier &v) {
+  if (!op.properties() && !op.attributes())
+    return true;
+  for (const char flag : op.definition().data)
+    if (((flag == 'f' || flag == 'F') && !kFastMath.verify(op, v, "fastmath")) ||
+        (flag == 'o' && !kOverflow.verify(op, v, "overflowFlags")) ||
+        (flag == 'e' && !v.optionalAttr("isExact", Kind::Unit)) ||
+        (flag == 'r' && op.attr("roundingmode") &&
+         !verifyCase(op, v, "roundingmode", op.context().i32(), kRoundingModes.size())))
+      return false;
+  return true;
 }
 
 /// `%a, %b flags {...} : type`, where `type` is that of the first operand. Returns it.
@@ -48,58 +72,104 @@ inline bool sameShape(Type a, Type b) {
                       : !b.isShaped();
 }
 
-/// An op whose operands and result all have one type.
-constexpr OpDefinition sameType(Signature operands, std::string_view flagLetters = {}) {
-  return {
-      .operands = operands,
-      .results = "_",
-      .traits = kPure,
-      .data = flagLetters,
-      .syntax = [](Syntax &s) { s.result(operandsAndType(s)); },
-      .verify =
-          [](Op op, Verifier &v) {
-            return sameOperandTypes(op, v) &&
-                   v.expectType(op.result().type(), op.operand(0).type(), "the result");
-          },
-  };
+inline bool verifySameType(Op op, Verifier &v) {
+  for (const Value result : op.results())
+    if (!v.expectType(result.type(), op.operand(0).type(), "the result"))
+      return false;
+  return sameOperandTypes(op, v) && verifyFlags(op, v);
 }
 
-/// `%a flags {...} : from to to`. `data` may also say that the result's elements are wider (`>`),
-/// narrower (`<`) or as wide (`=`).
+/// Each result has the type of the operands.
+inline void sameTypeSyntax(Syntax &s) {
+  const Type type = operandsAndType(s);
+  for (unsigned i = 0; i < s.definition().results.size(); ++i)
+    s.result(type);
+}
+
+/// An op without side effects or regions.
+constexpr OpDefinition scalar(Signature operands, Signature results, void (*syntax)(Syntax &),
+                              bool (*verify)(Op, Verifier &), std::string_view data = {}) {
+  return {.operands = operands,
+          .results = results,
+          .traits = kPure,
+          .data = data,
+          .syntax = syntax,
+          .verify = verify};
+}
+
+/// An op whose operands and results all have one type.
+constexpr OpDefinition sameType(Signature operands, std::string_view flagLetters = {},
+                                Signature results = "_") {
+  return scalar(operands, results, sameTypeSyntax, verifySameType, flagLetters);
+}
+
+inline void conversionSyntax(Syntax &s) {
+  s.operand(0);
+  flags(s);
+  s.conversion("to");
+}
+
+/// The error for a cast that is not `possible`.
+inline bool verifyCast(Op op, Verifier &v, bool possible) {
+  return possible || v.fail({"operand type '", op.operand(0).type(), "' and result type '",
+                             op.result().type(), "' are cast incompatible"});
+}
+
+inline bool verifyConversion(Op op, Verifier &v) {
+  const Type source = op.operand(0).type();
+  const Type result = op.result().type();
+  const unsigned before = source.elementOrSelf().width();
+  const unsigned after = result.elementOrSelf().width();
+  const std::string_view rule = op.definition().data;
+  return verifyFlags(op, v) &&
+         verifyCast(op, v,
+                    sameShape(source, result) && (!rule.ends_with('>') || after > before) &&
+                        (!rule.ends_with('<') || after < before));
+}
+
+/// `%a flags {...} : from to to`. `data` may end by saying that the result's elements are wider
+/// (`>`) or narrower (`<`).
 constexpr OpDefinition conversion(Signature from, Signature to, std::string_view data = {}) {
-  return {
-      .operands = from,
-      .results = to,
-      .traits = kPure,
-      .data = data,
-      .syntax =
-          [](Syntax &s) {
-            s.operand(0);
-            flags(s);
-            s.conversion("to");
-          },
-      .verify =
-          [](Op op, Verifier &v) {
-            const Type source = op.operand(0).type();
-            const Type result = op.result().type();
-            const unsigned before = source.elementOrSelf().width();
-            const unsigned after = result.elementOrSelf().width();
-            const std::string_view rule = op.definition().data;
-            return (sameShape(source, result) && (!rule.ends_with('>') || after > before) &&
-                    (!rule.ends_with('<') || after < before) &&
-                    (!rule.ends_with('=') || (after == before && after != 0))) ||
-                   v.fail({"operand type '", source, "' and result type '", result,
-                           "' are cast incompatible"});
-          },
-  };
+  return scalar(from, to, conversionSyntax, verifyConversion, data);
 }
 
-/// The result has the operands' shape, and `i1` elements.
+inline void predicateSyntax(Syntax &s) {
+  s.result(s.context().withElement(operandsAndType(s), s.context().i1()));
+}
+
 inline bool verifyPredicate(Op op, Verifier &v) {
   Context &context = op.context();
-  return sameOperandTypes(op, v) &&
+  return sameOperandTypes(op, v) && verifyFlags(op, v) &&
          v.expectType(op.result().type(), context.withElement(op.operand(0).type(), context.i1()),
                       "the result");
+}
+
+/// An op whose result has the operands' shape, and `i1` elements.
+constexpr OpDefinition predicate(Signature operands, std::string_view flagLetters = {}) {
+  return scalar(operands, "B", predicateSyntax, verifyPredicate, flagLetters);
+}
+
+inline void powerSyntax(Syntax &s) {
+  s.result(operandsAndType(s));
+  s.token(",");
+  s.typeOf(1);
+}
+
+/// Whether two operands go together element by element, as far as their sizes are known.
+inline bool verifyCompatible(Verifier &v, Type a, Type b) {
+  return v.expect(a.isTensor() ? b.isTensor() && compatibleShapes(a, b) : sameShape(a, b),
+                  "requires the same shape for all operands and results");
+}
+
+inline bool verifyPower(Op op, Verifier &v) {
+  const Type base = op.operand(0).type();
+  return v.expectType(op.result().type(), base, "the result") && verifyFlags(op, v) &&
+         verifyCompatible(v, base, op.operand(1).type());
+}
+
+/// `%base, %exponent flags {...} : type, type`
+constexpr OpDefinition power(Signature operands) {
+  return scalar(operands, "_", powerSyntax, verifyPower, "f");
 }
 
 } // namespace bufinfer::family

@@ -57,6 +57,17 @@ inline void thenOrElse(Value result, Flow &flow) {
   mergeYields(result, flow, "inconsistent memory space on then/else branches");
 }
 
+/// `-> (f32) {...} else {...} {...}`
+inline void thenAndElse(Syntax &s) {
+  s.arrowResults();
+  s.region(true);
+  if (s.optional("else", static_cast<bool>(s.op().body(1))))
+    s.region(true);
+  else
+    s.emptyRegion();
+  s.attributes();
+}
+
 /// `OpDefinition::verify` for such an op: its regions take no arguments and yield its results.
 inline bool verifyYields(Op op, Verifier &v) {
   for (std::uint32_t i = 0; i < op.numRegions(); ++i) {
@@ -100,6 +111,18 @@ inline void iterArgs(Syntax &s, unsigned initGroup, std::string_view keyword = "
     s.token(")");
 }
 
+/// `(%i, %j)`, the index arguments of a parallel loop. Returns how many.
+inline std::uint32_t inductionVariables(Syntax &s, std::uint32_t size) {
+  std::uint32_t i = 0;
+  s.token("(");
+  for (; s.item(i, size, ")"); ++i) {
+    s.argument(s.op().body().argument(i));
+    s.argumentType(i, s.context().index());
+  }
+  s.token(")");
+  return i;
+}
+
 /// Inits, iter_args, yielded values and results of such a loop agree.
 inline bool verifyIterArgs(Op loop, Verifier &v, unsigned initGroup) {
   return v.expect(!loop.body().arguments().empty(), "expects a body with an induction variable") &&
@@ -108,23 +131,33 @@ inline bool verifyIterArgs(Op loop, Verifier &v, unsigned initGroup) {
          v.expectTypes(loop.body().terminator().operands(), loop.results(), "yielded values");
 }
 
+/// In place of a group: the op's last operands, one for each result.
+inline constexpr unsigned kLastOperands = Signature::kMaxGroups;
+
+/// The operand of `group` that belongs to `result`.
+inline std::uint32_t destinationOf(Value result, unsigned group) {
+  const Op op = result.owner();
+  return result.index() + (group == kLastOperands ? op.operands().size() - op.results().size()
+                                                  : op.groupSpan(group).first);
+}
+
 /// Makes a destination-style op of `definition`: result `i` is the buffer of operand `i` of
 /// `Group`. It reads that buffer, unless the definition has `effects` of its own.
 template <unsigned Group> constexpr OpDefinition destinationStyle(OpDefinition definition) {
   definition.typeRule = [](Value value, TypeRule &rule) {
     if (value.isResult())
-      rule.sameAs(rule.operand(rule.op().groupSpan(Group).first + value.index()));
+      rule.sameAs(rule.operand(destinationOf(value, Group)));
   };
   if (!definition.effects)
     definition.effects = [](Op op, Effects &effects) {
       for (const Value result : op.results())
-        effects.write(op.groupSpan(Group).first + result.index(), result.index(), Contents::Read);
+        effects.write(destinationOf(result, Group), result.index(), Contents::Read);
     };
   if (!definition.rewrite)
     definition.rewrite = [](Op op, Rewriter &r) {
       r.rebuild(op, op.definition(), TensorResults::Dropped);
       for (const Value result : op.results())
-        r.replace(result, r.operand(op, op.groupSpan(Group).first + result.index()));
+        r.replace(result, r.operand(op, destinationOf(result, Group)));
     };
   return definition;
 }
@@ -140,6 +173,38 @@ inline bool verifyDynamicSizes(Verifier &v, Type shaped, ValueRange sizes) {
   return sizes.size() == countDynamic(shaped.shape()) ||
          v.fail({"incorrect number of dynamic sizes, has ", sizes.size(), ", expected ",
                  countDynamic(shaped.shape())});
+}
+
+/// `alignment`, if the op has one, is a power of two of `type`, or else an `i64`.
+inline bool verifyAlignment(Op op, Verifier &v, Type type = {}) {
+  const Attribute alignment = op.attr("alignment");
+  const auto bytes = static_cast<std::uint64_t>(alignment.integer());
+  return !alignment || v.expect(alignment.type() == (type ? type : op.context().i64()) &&
+                                    alignment.integer() > 0 && (bytes & (bytes - 1)) == 0,
+                                "expects 'alignment' to be a positive power of two");
+}
+
+inline bool optionalBool(Op op, Verifier &v, std::string_view name) {
+  const Attribute flag = op.attr(name);
+  return !flag || (flag.is(Kind::Int) && flag.type().isBool()) ||
+         v.fail({"expects '", name, "' to be a boolean"});
+}
+
+/// The ways to combine a value with one in memory. An attribute holds the position of one.
+inline constexpr std::array<std::string_view, 16> kAtomicKinds{
+    "addf", "addi", "andi", "assign", "maximumf", "maxnumf", "maxs", "maxu",
+    "minimumf", "minnumf", "mins", "minu", "mulf", "muli", "ori", "xori"};
+
+/// `kind` applies to `type`. With `signs`, a minimum or maximum needs an integer of its sign.
+inline bool verifyAtomicKind(Verifier &v, Attribute kind, Type type, bool signs) {
+  const auto which = static_cast<std::size_t>(kind.integer());
+  if (!kind.is(Kind::Int) || which >= kAtomicKinds.size())
+    return v.fail({"expects a valid kind of reduction"});
+  const std::string_view name = kAtomicKinds[which];
+  const bool signFits = !signs || name.back() == 'i' || type.node().text.starts_with(name.back());
+  return name == "assign" ||
+         (name.back() == 'f' ? type.is(Kind::Float) : type.is(Kind::Integer) && signFits) ||
+         v.fail({"kind '", name, "' does not apply to type '", type, "'"});
 }
 
 /// Whether the shapes could be equal at run time.

@@ -1,135 +1,19 @@
 // The core of the `linalg` dialect: `generic`, `fill`, and what all structured ops share.
 #pragma once
 
+#include "bufinfer/dialects/attribute_checks.hpp"
 #include "bufinfer/dialects/families.hpp"
+#include "bufinfer/dialects/linalg_indexing.hpp"
 #include "bufinfer/ir/walk.hpp"
-#include "bufinfer/types/affine.hpp"
 
 namespace bufinfer::linalg {
 
 namespace detail {
 
-inline constexpr unsigned kInputs = 0;
-inline constexpr unsigned kOutputs = 1;
-
-/// `ins(%a : type)`, or nothing.
-inline void operandGroup(Syntax &s, std::string_view keyword, unsigned group) {
-  if (!s.optional(keyword, s.left(group) != 0))
-    return;
-  s.glued("(");
-  s.typedOperands(group);
-  s.token(")");
-}
-
-inline void insAndOuts(Syntax &s) {
-  operandGroup(s, "ins", kInputs);
-  operandGroup(s, "outs", kOutputs);
-}
-
-/// `{...} ins(...) outs(...) -> type`, the form of the named ops. Their bodies are implied.
-inline void namedSyntax(Syntax &s) {
-  s.attributes();
-  insAndOuts(s);
-  if (s.ahead("{", false))
-    s.attributes();
-  s.arrowResults();
-  s.emptyRegion();
-}
-
-/// Each tensor output has a result of its type, and tensors do not mix with memrefs.
-inline bool verifyOutputs(Op op, Verifier &v, ValueRange outputs) {
-  bool tensors = false;
-  bool memrefs = false;
-  for (const Value operand : op.operands()) {
-    tensors = tensors || operand.type().isTensor();
-    memrefs = memrefs || operand.type().isMemRef();
-  }
-  return v.expect(!tensors || !memrefs, "expected to have pure tensor or buffer semantics") &&
-         v.expectTypes(op.results(), tensors ? outputs : ValueRange(), "results");
-}
-
-inline bool isUsedIn(Block body, Value value) {
-  bool used = false;
-  walk(
-      body,
-      [&](Op op) {
-        for (const Value operand : op.operands())
-          used = used || operand == value;
-      },
-      [](Block) {});
-  return used;
-}
-
-/// Whether each result of `map` is a dimension of its own.
-inline bool isProjectedPermutation(Attribute map) {
-  std::uint64_t seen = 0;
-  for (const AffineExpr result : map.results()) {
-    if (!result.is(Kind::Dim) || result.value() >= 64 || ((seen >> result.value()) & 1U) != 0)
-      return false;
-    seen |= std::uint64_t{1} << result.value();
-  }
-  return true;
-}
-
-inline bool isPermutation(Attribute map) {
-  return map.results().size() == map.numDims() && isProjectedPermutation(map);
-}
-
-/// Whether an op that indexes an output by `map` is certain to store to all of it. A loop that
-/// does not index it could have no iterations.
-inline bool coversOutput(Op op, Attribute map) {
-  if (isPermutation(map))
-    return true;
-  for (const Value operand : op.operands())
-    if (operand.type().isShaped() && operand.type().numElements() <= 0)
-      return false;
-  return isProjectedPermutation(map);
-}
-
-/// The effects of an op with explicit `indexing_maps` and body.
-inline void genericEffects(Op op, Effects &effects) {
-  const auto maps = op.attr("indexing_maps").elements();
-  const std::uint32_t first = op.groupSpan(kOutputs).first;
-  for (std::uint32_t i = 0; i < first; ++i)
-    if (maps[i] == maps[first] && isPermutation(maps[i]))
-      effects.readElementwise(i);
-  for (const Value result : op.results()) {
-    const std::uint32_t output = first + result.index();
-    Contents contents = coversOutput(op, maps[output]) ? Contents::Overwritten : Contents::Kept;
-    if (isUsedIn(op.body(), op.body().argument(output)))
-      contents = Contents::Read;
-    effects.write(output, result.index(), contents);
-  }
-}
-
-/// The effects of an op that stores to all of its last operand and never reads it.
-inline void overwrites(Op op, Effects &effects) {
-  effects.write(op.operands().size() - 1, 0, Contents::Overwritten);
-}
-
-inline bool verifyGeneric(Op op, Verifier &v) {
-  const auto maps = op.attr("indexing_maps").elements();
-  const std::size_t loops = op.attr("iterator_types").elements().size();
-  if (!v.expectAttr("indexing_maps", Kind::Array) || !v.expectAttr("iterator_types", Kind::Array) ||
-      !verifyOutputs(op, v, op.group(kOutputs)) ||
-      !v.expect(maps.size() == op.operands().size(),
-                "expected one indexing map for each operand") ||
-      !v.expect(op.body() && op.body().arguments().size() == maps.size(),
-                "expected one block argument for each operand"))
-    return false;
-  for (std::uint32_t i = 0; i < maps.size(); ++i) {
-    const Type type = op.operand(i).type();
-    const bool container = type.isTensor() || type.isMemRef();
-    if (!maps[i].is(Kind::AffineMap) || maps[i].numDims() != loops || maps[i].numSymbols() != 0 ||
-        maps[i].results().size() != (container ? type.rank() : 0))
-      return v.fail({"expected indexing_map #", i, " to map ", loops,
-                     " loops to the dimensions of '", type, "'"});
-    if (!v.expectType(op.body().argument(i).type(), container ? type.element() : type,
-                      "a block argument"))
-      return false;
-  }
-  return v.expectTypes(op.body().terminator().operands(),
-                       op.body().arguments().slice(op.groupSpan(kOutputs).first), "yielded values");
+inline bool verifyInStructuredOp(Op op, Verifier &v) {
+  const OpDefinition *terminator = op.parent().definition().terminator;
+  return v.expect(terminator && terminator->name == "linalg.yield",
+                  "expected parent op with LinalgOp interface");
 }
 
 } // namespace detail
@@ -146,8 +30,10 @@ inline constexpr OpDefinition kYield{
             s.token(":");
           s.typesOf(0, size);
         },
+    .verify = detail::verifyInStructuredOp,
 };
 
+/// Its parent checks that it has such a loop.
 inline constexpr OpDefinition kIndex{
     .name = "linalg.index",
     .operands = "",
@@ -159,45 +45,226 @@ inline constexpr OpDefinition kIndex{
           s.token(":");
           s.resultType();
         },
-    .verify = [](Op, Verifier &v) { return v.expectAttr("dim", Kind::Int); },
-};
-
-inline constexpr OpDefinition kGeneric = family::destinationStyle<detail::kOutputs>({
-    .name = "linalg.generic",
-    .operands = "_* S*",
-    .results = "T*",
-    .regions = 1,
-    .terminator = &kYield,
-    .syntax =
-        [](Syntax &s) {
-          s.setProperties(s.attributeValue(s.op().properties()));
-          detail::insAndOuts(s);
-          if (s.optional("attrs", static_cast<bool>(s.op().attributes()))) {
-            s.token("=");
-            s.attributes();
-          }
-          s.region();
-          s.arrowResults();
-        },
-    .verify = detail::verifyGeneric,
-    .effects = detail::genericEffects,
-});
-
-inline constexpr OpDefinition kFill = family::destinationStyle<detail::kOutputs>({
-    .name = "linalg.fill",
-    .operands = "_* S*",
-    .results = "T*",
-    .regions = 1,
-    .terminator = &kYield,
-    .syntax = detail::namedSyntax,
     .verify =
         [](Op op, Verifier &v) {
-          return v.expect(op.group(0).size() == 1 && op.group(1).size() == 1,
-                          "expects one input and one output") &&
-                 detail::verifyOutputs(op, v, op.group(1));
+          return family::verifyInteger(op, v, "dim", op.context().i64()) &&
+                 detail::verifyInStructuredOp(op, v);
         },
-    .effects = detail::overwrites,
-});
+};
+
+namespace detail {
+
+inline constexpr unsigned kInputs = 0;
+inline constexpr unsigned kOutputs = 1;
+
+/// One more place for the op's `{...}`, where it is read but never printed.
+inline void strayAttributes(Syntax &s) {
+  if (s.reading())
+    s.attributes();
+}
+
+/// `ins(%a : type)`, or nothing, for at most `size` operands of `group`. Returns how many. With
+/// `giveResults`, each tensor adds a result of its type.
+inline std::uint32_t operandGroup(Syntax &s, std::string_view keyword, unsigned group,
+                                  std::uint32_t size = kNone, bool giveResults = false) {
+  if (!s.optional(keyword, s.left(group) != 0))
+    return 0;
+  s.glued("(");
+  size = s.operands(group, size);
+  s.token(":");
+  for (std::uint32_t i = 0; i == 0 || i < size; ++i) {
+    if (i != 0)
+      s.token(",");
+    if (const Type type = s.typeOf(group); giveResults && type.is(Kind::Tensor))
+      s.result(type);
+  }
+  s.token(")");
+  return size;
+}
+
+/// Attributes may also be spelled as in generic form, `<{...}>`.
+inline void strayProperties(Syntax &s) {
+  if (!s.optional("<", false))
+    return;
+  s.attributes();
+  s.token(">");
+}
+
+inline void insAndOuts(Syntax &s) {
+  operandGroup(s, "ins", kInputs);
+  operandGroup(s, "outs", kOutputs);
+}
+
+/// `{...} ins(...) outs(...) -> type`, the form of the named ops. Their bodies are implied.
+inline void namedSyntax(Syntax &s) {
+  strayProperties(s);
+  s.attributes();
+  insAndOuts(s);
+  strayAttributes(s);
+  s.arrowResults();
+  s.emptyRegion();
+}
+
+inline void genericSyntax(Syntax &s) {
+  const Attribute traits = s.attributeValue(s.op().properties());
+  if (!traits.is(Kind::Dictionary))
+    s.fail("expected a dictionary with 'indexing_maps' and 'iterator_types'");
+  s.setProperties(traits);
+  strayProperties(s);
+  strayAttributes(s);
+  insAndOuts(s);
+  if (s.optional("attrs", static_cast<bool>(s.op().attributes()))) {
+    s.token("=");
+    s.attributes();
+  }
+  s.region();
+  s.arrowResults();
+}
+
+/// Operands are ranked, tensors do not mix with memrefs, and each tensor among the `outputs` has a
+/// result of its type.
+inline bool verifyOutputs(Op op, Verifier &v, ValueRange outputs) {
+  bool tensors = false;
+  bool memrefs = false;
+  for (const Value operand : op.operands()) {
+    const Type type = operand.type();
+    if (isIndexed(type) && !type.isRanked())
+      return v.fail({"expects ranked operands, but got '", type, "'"});
+    tensors = tensors || type.is(Kind::Tensor);
+    memrefs = memrefs || type.is(Kind::MemRef);
+  }
+  return v.expect(tensors != memrefs || op.operands().empty(),
+                  "expected to have pure tensor or buffer semantics") &&
+         v.expectTypes(op.results(), tensors ? outputs : ValueRange(), "results");
+}
+
+/// Whether the op's name or attributes say what its body is. In generic form they never do.
+inline bool impliesBody(Op op) { return !op.body() && !op.data().generic; }
+
+/// The body takes one element of each operand, yields one for each output, and asks only for the
+/// positions of loops that exist.
+inline bool verifyBody(Op op, Verifier &v, std::uint32_t firstOutput, std::size_t loops) {
+  const ValueRange arguments = op.body().arguments();
+  if (!op.body() || arguments.size() != op.operands().size())
+    return v.fail({"expected as many non-induction variable region arguments as the number of "
+                   "input/output operands"});
+  for (const Value argument : arguments)
+    if (const Type element = elementOf(op.operand(argument.index()).type());
+        argument.type() != element)
+      return v.fail({"expected type of bb argument #", argument.index(), " ('", argument.type(),
+                     "') to match element or self type of the corresponding operand ('", element,
+                     "')"});
+  for (const Op inner : op.body().ops())
+    if (inner.operands().empty() && inner.is(kIndex) &&
+        static_cast<std::size_t>(inner.attr("dim").integer()) >= loops)
+      return v.failAt(inner, {"expected dim (", inner.attr("dim").integer(),
+                              ") to be lower than the number of loops (", loops,
+                              ") of the enclosing LinalgOp"});
+  return v.expectTypes(op.body().terminator().operands(), arguments.slice(firstOutput),
+                       "yielded values");
+}
+
+inline constexpr std::array<std::string_view, 2> kIteratorNames{"parallel", "reduction"};
+inline constexpr family::Enumeration kIteratorTypes{"linalg", "iterator_type", kIteratorNames};
+
+inline bool verifyGeneric(Op op, Verifier &v) {
+  const Attribute maps = op.attr("indexing_maps");
+  const Attribute iterators = op.attr("iterator_types");
+  if (!maps.is(Kind::Array) || !iterators.is(Kind::Array))
+    return v.expectAttr("indexing_maps", Kind::Array) &&
+           v.expectAttr("iterator_types", Kind::Array);
+  for (const Attribute iterator : iterators.elements())
+    if (iterator.is(Kind::String) && !op.data().generic
+            ? iterator.text() != kIteratorNames[0] && iterator.text() != kIteratorNames[1]
+            : kIteratorTypes.caseOf(iterator).empty())
+      return v.fail({"unexpected iterator_type (", iterator.str(), ")"});
+  const std::size_t loops = iterators.elements().size();
+  return v.optionalAttr("doc", Kind::String) && v.optionalAttr("library_call", Kind::String) &&
+         verifyOutputs(op, v, op.group(kOutputs)) && verifyMaps(op, v, maps, loops) &&
+         verifyBody(op, v, op.groupSpan(kOutputs).first, loops);
+}
+
+inline bool verifyArity(Op op, Verifier &v, std::size_t inputs) {
+  return (op.group(kInputs).size() == inputs && op.group(kOutputs).size() == 1) ||
+         v.fail({"expects ", inputs, inputs == 1 ? " input" : " inputs", " and 1 output"});
+}
+
+inline bool verifyFill(Op op, Verifier &v) {
+  const Type output = op.operand(1).type();
+  return verifyArity(op, v, 1) && verifyOutputs(op, v, op.group(kOutputs)) &&
+         v.expectType(op.operand(0).type(), output.element(), "the fill value") &&
+         (impliesBody(op) || verifyBody(op, v, 1, output.rank()));
+}
+
+/// The effects of an op that is indexed by `indexing`. Its body says which operands it reads;
+/// an implied body reads its inputs and, if it `accumulates`, its output.
+inline void structuredEffects(Op op, Effects &effects, const Indexing &indexing,
+                              bool accumulates = false) {
+  if (op.results().empty())
+    return;
+  const std::uint32_t first = op.operands().size() - op.results().size();
+  const Subscripts written = indexing.of(first);
+  const bool oncePerElement =
+      written.isProjectedPermutation() && written.size == indexing.numLoops();
+  const auto read = [&](std::uint32_t i) {
+    if (i >= first)
+      effects.write(i, i - first, Contents::Read);
+    else if (oncePerElement && indexing.of(i) == written)
+      effects.readElementwise(i);
+    else
+      effects.operands[i] = {};
+  };
+  const Block body = op.body();
+  for (std::uint32_t i = 0; i < op.operands().size(); ++i) {
+    if (!body && (i < first || accumulates))
+      read(i);
+    else if (i < first)
+      effects.ignore(i);
+    else
+      effects.write(i, i - first,
+                    indexing.covers(indexing.of(i)) ? Contents::Overwritten : Contents::Kept);
+  }
+  const auto findReads = [&](Op inner) {
+    for (const Value operand : inner.operands())
+      if (operand.isArgument() && operand.block() == body)
+        read(operand.index());
+  };
+  if (body)
+    walk(body, findReads, [](Block) {});
+}
+
+inline void genericEffects(Op op, Effects &effects) {
+  structuredEffects(op, effects,
+                    {op, op.attr("indexing_maps"), op.attr("iterator_types").elements().size()});
+}
+
+/// The effects of an op whose loops run over the dimensions of its output.
+inline void elementwiseEffects(Op op, Effects &effects) {
+  structuredEffects(op, effects, {op, "*"});
+}
+
+/// A destination-style op with a body, whose outputs are its last operands.
+constexpr OpDefinition structured(std::string_view name, void (*syntax)(Syntax &),
+                                  bool (*verify)(Op, Verifier &), void (*effects)(Op, Effects &),
+                                  Signature operands = "_* S*") {
+  return family::destinationStyle<family::kLastOperands>({
+      .name = name,
+      .operands = operands,
+      .results = "T*",
+      .regions = 1,
+      .terminator = &kYield,
+      .syntax = syntax,
+      .verify = verify,
+      .effects = effects,
+  });
+}
+
+} // namespace detail
+
+inline constexpr OpDefinition kGeneric = detail::structured(
+    "linalg.generic", detail::genericSyntax, detail::verifyGeneric, detail::genericEffects);
+inline constexpr OpDefinition kFill = detail::structured(
+    "linalg.fill", detail::namedSyntax, detail::verifyFill, detail::elementwiseEffects);
 
 inline void addTo(Registry &registry) { registry.addAll({&kYield, &kIndex, &kGeneric, &kFill}); }
 
@@ -209,13 +276,19 @@ inline std::vector<Type> resultsFor(Value output) {
 
 } // namespace detail
 
-/// The result is null if `output` is a memref.
-inline Value fill(Builder &b, Value element, Value output) {
+/// Any op with one output and an implied body. The result is null if `output` is a memref.
+inline Value named(Builder &b, const OpDefinition &definition, Values inputs, Value output,
+                   Attribute properties = {}) {
   return b
-      .create(kFill, {.operands = {element, output},
-                      .results = detail::resultsFor(output),
-                      .regions = {b.emptyRegion()}})
+      .create(definition, {.operands = {inputs, output},
+                           .results = detail::resultsFor(output),
+                           .properties = properties,
+                           .regions = {b.emptyRegion()}})
       .result();
+}
+
+inline Value fill(Builder &b, Value element, Value output) {
+  return named(b, kFill, element, output);
 }
 
 /// The position of the enclosing op's loop `dim`.

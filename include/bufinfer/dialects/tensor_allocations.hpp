@@ -7,6 +7,7 @@ namespace bufinfer::tensor {
 
 inline constexpr OpDefinition kYield = [] {
   OpDefinition op = linalg::kYield.named("tensor.yield");
+  op.verify = nullptr;
   op.operands = "_";
   return op;
 }();

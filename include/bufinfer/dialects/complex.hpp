@@ -1,0 +1,98 @@
+// The `complex` dialect.
+#pragma once
+
+#include "bufinfer/dialects/elementwise.hpp"
+
+namespace bufinfer::complex {
+
+namespace detail {
+
+inline constexpr OpDefinition kUnary = family::sameType("c", "f");
+inline constexpr OpDefinition kBinary = family::sameType("c c", "f");
+
+/// An op that gives a real number.
+inline constexpr OpDefinition kPart = family::scalar(
+    "c", "_", [](Syntax &s) { s.result(family::operandsAndType(s).element()); },
+    [](Op op, Verifier &v) {
+      return v.expectType(op.result().type(), op.operand(0).type().element(), "the result") &&
+             family::verifyFlags(op, v);
+    },
+    "f");
+
+/// `%real, %imaginary {...} : type`, or `[1.0, 2.0] {...} : type` for a constant.
+inline void partsSyntax(Syntax &s) {
+  if (s.definition().operands.size() == 0)
+    s.attribute("value");
+  else
+    s.eachOperand(0, 1);
+  s.attributes();
+  s.token(":");
+  s.resultType();
+}
+
+inline bool verifyCreate(Op op, Verifier &v) {
+  const Type part = op.result().type().element();
+  return v.expectTypes(op.operands(), Span<Type>{part, part}, "parts");
+}
+
+inline bool verifyConstant(Op op, Verifier &v) {
+  const Type type = op.result().type();
+  const auto parts = op.attr("value").elements();
+  const auto isPart = [&](Attribute part) {
+    return (part.is(Kind::Int) || part.is(Kind::Opaque)) && part.type() == type.element();
+  };
+  return v.expect(type.is(Kind::Complex), "result #0 must be complex-type") &&
+         v.expect(parts.size() == 2, "requires 'value' to be a complex constant, represented as "
+                                     "array of two values") &&
+         ((isPart(parts[0]) && isPart(parts[1])) ||
+          v.fail({"requires attribute's element types to match the element type of '", type, "'"}));
+}
+
+/// Between a complex number and an integer or float of as many bits.
+inline bool verifyBitcast(Op op, Verifier &v) {
+  const auto isPair = [](Type a, Type b) {
+    return a.is(Kind::Complex) && (b.is(Kind::Integer) || b.is(Kind::Float)) &&
+           2 * a.element().width() == b.width();
+  };
+  const Type from = op.operand(0).type();
+  const Type to = op.result().type();
+  return family::verifyCast(op, v, from == to || isPair(from, to) || isPair(to, from));
+}
+
+inline constexpr std::array kOps{
+    kUnary.named("complex.conj"),
+    kUnary.named("complex.cos"),
+    kUnary.named("complex.exp"),
+    kUnary.named("complex.expm1"),
+    kUnary.named("complex.log"),
+    kUnary.named("complex.log1p"),
+    kUnary.named("complex.neg"),
+    kUnary.named("complex.rsqrt"),
+    kUnary.named("complex.sign"),
+    kUnary.named("complex.sin"),
+    kUnary.named("complex.sqrt"),
+    kUnary.named("complex.tan"),
+    kUnary.named("complex.tanh"),
+    kBinary.named("complex.add"),
+    kBinary.named("complex.atan2"),
+    kBinary.named("complex.div"),
+    kBinary.named("complex.mul"),
+    kBinary.named("complex.pow"),
+    kBinary.named("complex.sub"),
+    kPart.named("complex.abs"),
+    kPart.named("complex.angle"),
+    kPart.named("complex.im"),
+    kPart.named("complex.re"),
+    family::predicate("c c").named("complex.eq"),
+    family::predicate("c c").named("complex.neq"),
+    family::power("c z").named("complex.powi"),
+    family::scalar("_ _", "c", partsSyntax, verifyCreate).named("complex.create"),
+    family::scalar("", "_", partsSyntax, verifyConstant).named("complex.constant"),
+    family::scalar("_", "_", family::conversionSyntax, verifyBitcast).named("complex.bitcast"),
+};
+
+} // namespace detail
+
+inline void addTo(Registry &registry) { registry.addAll(detail::kOps); }
+
+} // namespace bufinfer::complex

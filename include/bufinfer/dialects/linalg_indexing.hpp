@@ -1,0 +1,231 @@
+// How the loops of a structured `linalg` op index its operands, and the shapes that this allows.
+#pragma once
+
+#include "bufinfer/ir/verifier.hpp"
+#include "bufinfer/types/affine.hpp"
+
+#include <bit>
+#include <charconv>
+
+namespace bufinfer::linalg::detail {
+
+/// Loops index tensors and memrefs. Any other operand, a vector too, is one element.
+inline bool isIndexed(Type type) { return type.isTensor() || type.isMemRef(); }
+inline Type elementOf(Type type) { return isIndexed(type) ? type.element() : type; }
+inline Ints shapeOf(Type type) { return isIndexed(type) ? type.shape() : Ints(); }
+
+/// A set of loops, or of dimensions.
+using LoopSet = std::uint64_t;
+inline LoopSet only(std::int64_t loop) { return LoopSet{1} << static_cast<unsigned>(loop); }
+inline LoopSet firstLoops(std::size_t count) {
+  return count >= limits::kRank ? ~LoopSet{0} : only(std::int64_t(count)) - 1;
+}
+
+/// Whether `numbers` are distinct dimensions of a shape with this rank.
+inline bool areDimensions(Ints numbers, std::size_t rank) {
+  LoopSet seen = 0;
+  for (const std::int64_t number : numbers) {
+    if (static_cast<std::size_t>(number) >= rank || (seen & only(number)) != 0)
+      return false;
+    seen |= only(number);
+  }
+  return true;
+}
+
+/// The subscripts of one operand: an affine map, letters, or else the first `size` loops in order.
+struct Subscripts {
+  static constexpr std::int64_t kCompound = -1;
+
+  Attribute map{};
+  std::string_view letters{};
+  std::size_t size = 0;
+
+  /// The loop that is the whole subscript of `dim`, or `kCompound`.
+  std::int64_t loop(std::size_t dim) const {
+    if (map)
+      return map.results()[dim].is(Kind::Dim) ? map.results()[dim].value() : kCompound;
+    if (letters.empty())
+      return std::int64_t(dim);
+    return letters[dim] >= 'a' ? letters[dim] - 'a' : kCompound;
+  }
+
+  /// The loops that are whole subscripts.
+  LoopSet loops() const {
+    LoopSet all = 0;
+    for (std::size_t dim = 0; dim < size; ++dim)
+      all |= loop(dim) == kCompound ? 0 : only(loop(dim));
+    return all;
+  }
+
+  /// Whether each subscript is a loop of its own.
+  bool isProjectedPermutation() const { return std::size_t(std::popcount(loops())) == size; }
+
+  bool operator==(const Subscripts &) const = default;
+};
+
+/// Entry `i` of `dense<2>` or `dense<[2, 3]>`; 1 if there is no attribute, and 0, which rules out
+/// no shape, if it is spelled in another way.
+inline std::int64_t denseEntry(Attribute dense, std::size_t i) {
+  std::string_view text = dense.text();
+  for (; i > 0; --i)
+    text.remove_prefix(text.find(',') + 1);
+  text.remove_prefix(std::min(text.size(), text.find_first_of("-0123456789")));
+  std::int64_t value = dense ? 0 : 1;
+  std::from_chars(text.data(), text.data() + text.size(), value);
+  return value;
+}
+
+/// The subscripts of all operands: an op's `indexing_maps`, or the letters of a named op.
+///
+/// Letters are as in `ik,kj,ij`: a word for each operand, a letter for each dimension. `X`, `Y` and
+/// `Z` slide a window: `X` is `x * strides[0] + u * dilations[0]`, and so on with `y`, `v` and `z`,
+/// `w`. The word `*` is all dimensions of the output in order, or none for an operand without any.
+class Indexing {
+public:
+  /// Each of `maps` must be an affine map of `loops` dimensions, and `loops` within the rank limit.
+  Indexing(Op op, Attribute maps, std::size_t loops) : op(op), maps(maps), all(firstLoops(loops)) {}
+
+  Indexing(Op op, std::string_view letters) : op(op), letters(letters) {
+    if (letters.starts_with('*'))
+      all = firstLoops(op.operand(op.operands().size() - 1).type().rank());
+    for (const char letter : letters)
+      all |= letter >= 'a' ? only(letter - 'a') : 0;
+  }
+
+  LoopSet loops() const { return all; }
+  std::size_t numLoops() const { return std::size_t(std::popcount(all)); }
+
+  Subscripts of(std::uint32_t operand) const {
+    if (maps)
+      return {.map = maps.elements()[operand], .size = maps.elements()[operand].results().size()};
+    if (letters.starts_with('*'))
+      return {.size = shapeOf(op.operand(operand).type()).empty() ? 0 : numLoops()};
+    std::size_t start = 0;
+    std::size_t end = 0;
+    for (; end < letters.size() && (letters[end] != ',' || operand-- > 0); ++end)
+      start = letters[end] == ',' ? end + 1 : start;
+    return {.letters = letters.substr(start, end - start), .size = end - start};
+  }
+
+  /// Whether `subscripts` reach each element, however the dynamic sizes turn out. A loop that is
+  /// not among them could have no iterations.
+  bool covers(const Subscripts &subscripts) const {
+    if (!subscripts.isProjectedPermutation())
+      return false;
+    LoopSet doubtful = all & ~subscripts.loops();
+    for (std::uint32_t i = 0; doubtful != 0 && i < op.operands().size(); ++i) {
+      const Subscripts other = of(i);
+      for (std::size_t dim = 0; dim < other.size; ++dim)
+        if (other.loop(dim) != Subscripts::kCompound && op.operand(i).type().shape()[dim] > 0)
+          doubtful &= ~only(other.loop(dim));
+    }
+    return doubtful == 0;
+  }
+
+  /// Ranks match, each loop takes its range from the first dimension that it indexes, and, if all
+  /// ranges are static, they fit the other dimensions.
+  bool verify(Verifier &v) const {
+    const ValueRange operands = op.operands();
+    Dims last(std::size_t(std::bit_width(all)), 0);
+    LoopSet found = 0;
+    bool isStatic = true;
+    for (std::uint32_t i = 0; i < operands.size(); ++i) {
+      const Subscripts subscripts = of(i);
+      const Ints shape = shapeOf(operands[i].type());
+      if (shape.size() != subscripts.size)
+        return v.fail({"expected operand #", i, " rank (", shape.size(),
+                       ") to match the result rank of indexing_map (", subscripts.size, ")"});
+      for (std::size_t dim = 0; dim < shape.size(); ++dim) {
+        const std::int64_t loop = subscripts.loop(dim);
+        if (loop == Subscripts::kCompound || (found & only(loop)) != 0)
+          continue;
+        found |= only(loop);
+        isStatic = isStatic && shape[dim] != kDynamic;
+        last[std::size_t(loop)] = addOrDynamic(shape[dim], -1);
+      }
+    }
+    if (found != all)
+      return v.fail({"invalid indexing maps are non-invertible"});
+    for (std::uint32_t i = 0; isStatic && i < operands.size(); ++i)
+      if (!verifySizes(v, i, last))
+        return false;
+    return true;
+  }
+
+private:
+  /// As in MLIR, a subscript is tried in the first and the last iteration only.
+  bool verifySizes(Verifier &v, std::uint32_t operand, Ints last) const {
+    const Subscripts subscripts = of(operand);
+    const Ints shape = shapeOf(op.operand(operand).type());
+    for (std::size_t dim = 0; dim < shape.size(); ++dim) {
+      const std::int64_t loop = subscripts.loop(dim);
+      const bool whole = loop != Subscripts::kCompound;
+      const std::int64_t from = whole ? 0 : evaluate(subscripts, dim, {});
+      const std::int64_t to = whole ? last[std::size_t(loop)] : evaluate(subscripts, dim, last);
+      if (shape[dim] <= 0 || from == kDynamic || to == kDynamic)
+        continue;
+      if (std::min(from, to) < 0)
+        return v.fail(
+            {"unexpected result less than 0 at expression #", dim, " of operand #", operand});
+      if (const std::int64_t end = std::max(from, to);
+          whole ? end != shape[dim] - 1 : end >= shape[dim])
+        return v.fail({"inferred input/output operand #", operand, " has shape's dimension #", dim,
+                       whole ? " to be " : " to be greater than or equal to ", addOrDynamic(end, 1),
+                       ", but found ", shape[dim]});
+    }
+    return true;
+  }
+
+  /// A compound subscript in the iteration `at`, or in the first if that is empty.
+  std::int64_t evaluate(const Subscripts &subscripts, std::size_t dim, Ints at) const {
+    if (subscripts.map)
+      return evaluate(subscripts.map.results()[dim], at);
+    if (at.empty())
+      return 0;
+    const auto axis = std::size_t(subscripts.letters[dim] - 'X');
+    const auto step = [&](char loop, std::string_view name) {
+      return mulOrDynamic(at[std::size_t(loop - 'a') + axis],
+                          letters.starts_with('X') ? 1 : denseEntry(op.attr(name), axis));
+    };
+    return addOrDynamic(step('x', "strides"), step('u', "dilations"));
+  }
+
+  static std::int64_t evaluate(AffineExpr expr, Ints at) {
+    if (expr.is(Kind::Dim))
+      return at.empty() ? 0 : at[std::size_t(expr.value())];
+    if (!expr.left())
+      return expr.value();
+    const std::int64_t left = evaluate(expr.left(), at);
+    const std::int64_t right = evaluate(expr.right(), at);
+    if (expr.is(Kind::Add) || expr.is(Kind::Mul))
+      return expr.is(Kind::Add) ? addOrDynamic(left, right) : mulOrDynamic(left, right);
+    return left == kDynamic || right <= 0 ? kDynamic
+                                          : AffineBuilder::fold(expr.kind(), left, right);
+  }
+
+  Op op;
+  Attribute maps;
+  std::string_view letters;
+  LoopSet all = 0;
+};
+
+/// `maps` holds one affine map of `loops` dimensions for each operand, and the shapes fit them.
+inline bool verifyMaps(Op op, Verifier &v, Attribute maps, std::size_t loops) {
+  if (loops > limits::kRank)
+    return v.fail({"has more loops than the limit of ", limits::kRank});
+  if (maps.elements().size() != op.operands().size())
+    return v.fail({"expected the number of indexing_map (", maps.elements().size(),
+                   ") to be equal to the number of input/output operands (", op.operands().size(),
+                   ")"});
+  for (std::uint32_t i = 0; i < op.operands().size(); ++i) {
+    const Attribute map = maps.elements()[i];
+    if (!map.is(Kind::AffineMap) || map.numDims() != loops)
+      return v.fail({"expected indexing_map #", i, " to have ", loops,
+                     " dim(s) to match the number of loops"});
+    if (map.numSymbols() != 0)
+      return v.fail({"unexpected symbols in indexing_map #", i});
+  }
+  return Indexing(op, maps, loops).verify(v);
+}
+
+} // namespace bufinfer::linalg::detail
