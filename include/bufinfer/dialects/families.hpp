@@ -192,8 +192,8 @@ inline bool optionalBool(Op op, Verifier &v, std::string_view name) {
 
 /// The ways to combine a value with one in memory. An attribute holds the position of one.
 inline constexpr std::array<std::string_view, 16> kAtomicKinds{
-    "addf", "addi", "andi", "assign", "maximumf", "maxnumf", "maxs", "maxu",
-    "minimumf", "minnumf", "mins", "minu", "mulf", "muli", "ori", "xori"};
+    "addf",     "addi",    "andi", "assign", "maximumf", "maxnumf", "maxs", "maxu",
+    "minimumf", "minnumf", "mins", "minu",   "mulf",     "muli",    "ori",  "xori"};
 
 /// `kind` applies to `type`. With `signs`, a minimum or maximum needs an integer of its sign.
 inline bool verifyAtomicKind(Verifier &v, Attribute kind, Type type, bool signs) {

@@ -25,6 +25,11 @@ inline bool sameSpace(Op op, Verifier &v) {
                   "expects source and result in one memory space");
 }
 
+/// Whether `type` has these strides and this offset.
+inline bool hasLayout(MemRefType type, Ints strides, std::int64_t offset) {
+  return type.hasStrides() && type.strides() == strides && type.offset() == offset;
+}
+
 inline bool verifyCast(Op op, Verifier &v) {
   const MemRefType from = operandType(op);
   const MemRefType to = resultType(op);

@@ -60,13 +60,7 @@ inline constexpr OpDefinition kIf{
     .syntax =
         [](Syntax &s) {
           s.operand(0);
-          s.arrowResults();
-          s.region(true);
-          if (s.optional("else", static_cast<bool>(s.op().body(1))))
-            s.region(true);
-          else
-            s.emptyRegion();
-          s.attributes();
+          family::thenAndElse(s);
         },
     .verify = family::verifyYields,
     .flow = family::thenOrElse,

@@ -38,21 +38,9 @@ inline std::uint32_t threadDims(Op forall) {
   return bufinfer::detail::count(forall.attr(kBounds[1]).ints());
 }
 
-/// `(%i, %j)`; returns how many.
-inline std::uint32_t inductionVariables(Syntax &s, std::uint32_t size) {
-  std::uint32_t i = 0;
-  s.token("(");
-  for (; s.item(i, size, ")"); ++i) {
-    s.argument(s.op().body().argument(i));
-    s.argumentType(i, s.context().index());
-  }
-  s.token(")");
-  return i;
-}
-
 /// `(%i) in (8) shared_outs(%o = %t) -> (type) {...}`, or `(%i) = (0) to (8) step (1) ...`.
 inline void forallSyntax(Syntax &s) {
-  const std::uint32_t rank = inductionVariables(s, threadDims(s.op()));
+  const std::uint32_t rank = family::inductionVariables(s, threadDims(s.op()));
   const Dims zeros(rank, 0);
   const Dims ones(rank, 1);
   if (s.optional("in",
@@ -110,7 +98,7 @@ inline void forallFlow(Value value, Flow &flow) {
   const std::uint32_t output = value.index() - (value.isResult() ? 0 : threadDims(op));
   const Use init = op.use(op.groupSpan(kOutputs).first + output);
   if (value.isResult())
-    flow.sharedResult(init);
+    flow.sharedResult(init, op.body().argument(threadDims(op) + output));
   else
     flow.sharedOutput(init, op.result(output));
 }
@@ -207,7 +195,7 @@ inline constexpr OpDefinition kParallel{
     .terminator = &kReduce,
     .syntax =
         [](Syntax &s) {
-          detail::inductionVariables(s, s.op().body().arguments().size());
+          family::inductionVariables(s, s.op().body().arguments().size());
           constexpr std::array<std::string_view, 4> keywords{"=", "to", "step", "init"};
           for (unsigned group = 0; group < 4; ++group) {
             if (group < 3)

@@ -10,7 +10,7 @@ namespace bufinfer {
 
 /// One letter for each group of values, followed by `*` if it is variadic or `?` if it is
 /// optional; `"T i*"` is a ranked tensor and any number of indices. For the letters, see
-/// `detail::kConstraints`.
+/// `detail::kConstraints`. A digit admits any type, and is left to the op's own `verify`.
 class Signature {
 public:
   static constexpr unsigned kMaxGroups = 8;
@@ -60,7 +60,7 @@ struct Constraint {
   std::string_view description;
 };
 
-inline constexpr std::array<Constraint, 15> kConstraints{{
+inline constexpr std::array<Constraint, 17> kConstraints{{
     {'_', "any type"},
     {'i', "index"},
     {'b', "1-bit signless integer"},
@@ -70,6 +70,8 @@ inline constexpr std::array<Constraint, 15> kConstraints{{
     {'M', "memref of any type values"},
     {'S', "ranked tensor or memref of any type values"},
     {'v', "vector of any type values"},
+    {'V', "vector of non-zero rank"},
+    {'k', "vector of 1-bit signless integer values"},
     {'I', "signless integer or index"},
     {'n', "signless-integer-like"},
     {'z', "signless-fixed-width-integer-like"},
@@ -96,6 +98,10 @@ inline bool satisfies(Type type, char letter) {
     return type.is(Kind::Tensor) || type.is(Kind::MemRef);
   case 'v':
     return type.is(Kind::Vector);
+  case 'V':
+    return type.is(Kind::Vector) && type.rank() != 0;
+  case 'k':
+    return satisfies(type, 'V') && type.element().isBool();
   case 'I':
     return type.isSignless() || type.is(Kind::Index);
   case 'n':

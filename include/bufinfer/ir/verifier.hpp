@@ -55,6 +55,9 @@ public:
   /// The op that `symbol` names, or null.
   Op lookup(Attribute symbol) const { return links.lookup(current, symbol); }
 
+  /// By value, zero at first: a memo for checks that would otherwise walk the same ops again.
+  SideTable<std::uint8_t> marks;
+
 protected:
   detail::Links links;
   Op current;

@@ -40,6 +40,43 @@ public:
     return context.affineMap(dims.size(), symbols.size(), list);
   }
 
+  /// Likewise, where an item may be a run of expressions, `keyword(a, b)`.
+  Attribute groupedResults(char close, std::string_view keyword, std::vector<std::int64_t> &sizes) {
+    std::vector<AffineExpr> list;
+    while (sizes.empty() ? in.peek() != close : in.consume(',')) {
+      const bool run = in.consume(keyword);
+      if (run)
+        in.expect('(');
+      sizes.push_back(0);
+      do {
+        list.push_back(expression());
+        ++sizes.back();
+      } while (run && in.consume(','));
+      if (run)
+        in.expect(')');
+    }
+    return context.affineMap(dims.size(), symbols.size(), list);
+  }
+
+  /// `<(d0, ...)[s0, ...] : (e0 >= e1, ...)>`, whose keyword is at `start`.
+  Attribute set(const char *start) {
+    in.expect('<');
+    declarations();
+    in.expect(':');
+    in.expect('(');
+    if (in.peek() != ')')
+      do {
+        expression();
+        if ((!in.consume('>') && !in.consume('<') && !in.consume('=')) || !in.consume('='))
+          in.fail("expected '== affine-expr' or '>= affine-expr' at end of affine constraint");
+        expression();
+      } while (in.consume(','));
+    in.expect(')');
+    in.expect('>');
+    return Attribute(context.nodes().intern(Kind::Opaque, {0, count(dims), count(symbols)},
+                                            {nullptr}, in.since(start)));
+  }
+
   AffineExpr expression() {
     AffineExpr sum = term();
     while (sum && (in.peek() == '+' || in.peek() == '-')) {

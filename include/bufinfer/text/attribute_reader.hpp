@@ -422,9 +422,10 @@ private:
       return context.unit();
     if (in.sees("loc"))
       return optionalLoc();
-    if (const bool distinct = in.consume("distinct"); distinct || in.consume("affine_set")) {
-      if (distinct)
-        brackets('[');
+    if (in.consume("affine_set"))
+      return AffineReader(in, context).set(start);
+    if (in.consume("distinct")) {
+      brackets('[');
       brackets('<');
       return context.opaqueAttr(in.since(start));
     }

@@ -148,6 +148,7 @@ public:
   Attribute untypedElements(Attribute /*value*/, Type type) override {
     return state.attributes.elements(type);
   }
+  Attribute bareMap(Attribute /*value*/) override { return AffineReader(in, context()).map(); }
   Attribute dictionary(Attribute /*value*/) override {
     return in.peek() == '{' && !in.sees("{-#") ? state.attributes.dictionary() : Attribute();
   }
@@ -199,10 +200,12 @@ public:
     in.fail("there are more types than operands");
   }
 
-  Attribute affineOperands(unsigned group, Attribute /*map*/, char close) override {
+  Attribute affineOperands(unsigned group, Attribute /*map*/, char close,
+                           AffineGroups *groups) override {
     AffineReader reader(in, context());
     reader.allowsValues = true;
-    const Attribute map = reader.results(close);
+    const Attribute map = groups ? reader.groupedResults(close, groups->keyword, groups->sizes)
+                                 : reader.results(close);
     const char *resume = in.cursor();
     for (const std::vector<const char *> *names : {&reader.dims, &reader.symbols})
       for (std::size_t i = 0; i < names->size() && !in.failed(); ++i) {

@@ -184,7 +184,7 @@ private:
         op(block);
     }
     if (implicitEnd && owner.terminator && !block.terminator().has(kTerminator))
-      addTerminator(block, *owner.terminatorOf(index));
+      addTerminator(block, *owner.terminatorOf(index), owner.has(kSealedRegions));
     scopes.leave(mark);
     in.expect('}');
     dialect = outerDialect;
@@ -242,8 +242,12 @@ private:
     arguments.clear();
   }
 
-  void addTerminator(Block block, const OpDefinition &definition) {
+  /// A sealed region of one op yields that op's results.
+  void addTerminator(Block block, const OpDefinition &definition, bool yieldsItsOp) {
     OpData data = editor.startOp(definition, in.offsetOf(in.cursor()));
+    if (yieldsItsOp && block.front() == block.terminator())
+      for (const Value result : block.front().results())
+        editor.pushOperand(data, result.id());
     for (unsigned i = 0; definition.regions != OpDefinition::kAnyNumber && i < definition.regions;
          ++i) {
       const Region region = editor.addRegion();

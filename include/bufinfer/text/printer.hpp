@@ -61,6 +61,12 @@ public:
     out.token(value.text());
     return value;
   }
+  Attribute bareMap(Attribute value) override {
+    const std::string text = value.str();
+    const std::size_t open = text.find('<') + 1;
+    out.token(std::string_view(text).substr(open, text.size() - open - 1));
+    return value;
+  }
   Attribute dictionary(Attribute value) override {
     if (value.numEntries() != 0)
       out.dictionary(value);
@@ -79,17 +85,27 @@ public:
   Type operandType(unsigned group) override { return type(next(group, printedTypes).type()); }
   void impliedType(unsigned group, Type /*type*/) override { next(group, printedTypes); }
 
-  Attribute affineOperands(unsigned group, Attribute map, char /*close*/) override {
+  Attribute affineOperands(unsigned group, Attribute map, char /*close*/,
+                           AffineGroups *groups) override {
     std::vector<std::string> dims(map.numDims());
     std::vector<std::string> symbols(map.numSymbols());
     for (std::string &name : dims)
       name = out.nameOf(next(group, printedOperands));
     for (std::string &name : symbols)
       name = "symbol(" + out.nameOf(next(group, printedOperands)) + ")";
-    for (std::size_t i = 0; item(i, map.results().size()); ++i) {
-      std::string text;
-      Speller(text).spellWithNames(map.results()[i].node(), dims, symbols);
-      out.token(text);
+    const std::size_t runs = groups ? groups->sizes.size() : map.results().size();
+    for (std::size_t run = 0, at = 0; item(run, runs); ++run) {
+      const auto size = groups ? static_cast<std::size_t>(groups->sizes[run]) : 1;
+      if (size != 1) {
+        token(groups->keyword);
+        glued("(");
+      }
+      for (std::size_t i = 0; at < map.results().size() && item(i, size); ++i) {
+        std::string text;
+        Speller(text).spellWithNames(map.results()[at++].node(), dims, symbols);
+        out.token(text);
+      }
+      optional(")", size != 1);
     }
     return map;
   }

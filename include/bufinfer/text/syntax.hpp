@@ -17,6 +17,12 @@
 
 namespace bufinfer {
 
+/// Splits a list of affine expressions into runs, each spelled `keyword(a, b)` or just `a`.
+struct AffineGroups {
+  std::string_view keyword;
+  std::vector<std::int64_t> sizes;
+};
+
 /// Operands go by the number of their group in the op's signature. Attributes that the form spells
 /// out are the op's properties, and go by name.
 class Syntax {
@@ -56,6 +62,8 @@ public:
   virtual Attribute attributeValue(Attribute value) = 0;
   /// `dense<...>` without its type, which is `type`.
   virtual Attribute untypedElements(Attribute value, Type type) = 0;
+  /// `(i, j) -> (j, i)`, without `affine_map<...>` around it.
+  virtual Attribute bareMap(Attribute value) = 0;
   /// `{...}` if there is one; null if it is missing or empty.
   virtual Attribute dictionary(Attribute value) = 0;
   /// Sets all the op's properties at once.
@@ -77,7 +85,8 @@ public:
   virtual void impliedType(unsigned group, Type type) = 0;
   /// Affine expressions over operands, up to `close`: `%i + 1, symbol(%n)`. The map's dimensions
   /// and then its symbols are the next operands of `group`.
-  virtual Attribute affineOperands(unsigned group, Attribute map, char close) = 0;
+  virtual Attribute affineOperands(unsigned group, Attribute map, char close,
+                                   AffineGroups *groups = nullptr) = 0;
 
   /// Adds a result whose type is not spelled.
   virtual void result(Type type) = 0;

@@ -35,7 +35,7 @@ enum class Kind : std::uint8_t {
   TypeAttr,   ///< parts: type
   AffineMap,  ///< ints: number of dimensions, of symbols; parts: results
   Strided,    ///< ints: strides, offset
-  Opaque,     ///< text; ints: the host's handle; parts: type or null
+  Opaque,     ///< text; ints: the host's handle, a set's dimensions, symbols; parts: type or null
   // Affine expressions.
   Constant, ///< ints: value
   Dim,      ///< ints: position

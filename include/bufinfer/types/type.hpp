@@ -64,8 +64,10 @@ public:
     return {};
   }
 
-  std::size_t numDims() const { return is(Kind::AffineMap) ? std::size_t(number(0)) : 0; }
-  std::size_t numSymbols() const { return is(Kind::AffineMap) ? std::size_t(number(1)) : 0; }
+  /// An `affine_set<...>`, which is text but for its numbers of dimensions and symbols.
+  bool isIntegerSet() const { return is(Kind::Opaque) && node().ints.size() == 3; }
+  std::size_t numDims() const { return affineCount(0); }
+  std::size_t numSymbols() const { return affineCount(1); }
   /// The results of an affine map.
   detail::NodeRange<AffineExpr> results() const {
     return detail::NodeRange<AffineExpr>(is(Kind::AffineMap) ? node().parts : Parts());
@@ -75,6 +77,12 @@ public:
 
 private:
   using Parts = Span<const detail::Node *>;
+
+  std::size_t affineCount(std::size_t which) const {
+    if (is(Kind::AffineMap))
+      return std::size_t(number(which));
+    return isIntegerSet() ? std::size_t(number(which + 1)) : 0;
+  }
 };
 
 class Type : public detail::Handle {

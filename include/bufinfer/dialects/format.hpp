@@ -1,0 +1,149 @@
+// A custom form stated as one line of text, for the many ops that need no code for theirs.
+#pragma once
+
+#include "bufinfer/dialects/families.hpp"
+
+namespace bufinfer::detail {
+
+/// Runs the words of a format against a `Syntax`.
+class FormatRunner {
+public:
+  explicit FormatRunner(Syntax &s) : s(s) {}
+
+  void word(std::string_view text) {
+    const std::string_view rest = text.substr(1);
+    if (rest.empty() || text == "->")
+      return s.token(text);
+    switch (text[0]) {
+    case '%':
+      return operands(groupOf(text));
+    case ',':
+      if (s.optional(",", s.left(groupOf(text)) != 0))
+        s.operand(groupOf(text));
+      return;
+    case ':':
+      return types(rest[0]);
+    case '=':
+      return s.result(implied(rest));
+    case '{':
+      return s.attributes();
+    case '$':
+      s.attribute(rest);
+      return;
+    case '+':
+      s.integer(rest.substr(0, rest.find(':')),
+                rest.find(':') == std::string_view::npos
+                    ? Type()
+                    : s.context().scalar(rest.substr(rest.find(':') + 1)));
+      return;
+    case '#':
+      return s.shortAttribute(text.substr(text.find('.') + 1), text);
+    case '?':
+      s.flag(rest);
+      return;
+    case '~':
+      s.glue();
+      return word(rest);
+    case '[':
+    case '(':
+      return list(text.substr(0, 1), text.substr(1, text.size() - 2), text.substr(text.size() - 1));
+    default:
+      return s.token(text);
+    }
+  }
+
+private:
+  static unsigned groupOf(std::string_view text) {
+    return static_cast<unsigned>(text.back() - '0') % Signature::kMaxGroups;
+  }
+
+  void operands(unsigned group) {
+    if (s.definition().operands.isSingle(group))
+      s.operand(group);
+    else
+      s.operands(group);
+  }
+
+  void types(char which) {
+    if (which == 'r')
+      result = s.resultType();
+    else if (which == 'R')
+      for (std::size_t i = 0; s.item(i, s.op().results().size()); ++i)
+        s.resultType();
+    else if (const unsigned group = groupOf({&which, 1}); s.definition().operands.isSingle(group))
+      spelled[group] = s.typeOf(group);
+    else
+      s.typesOf(group, s.count(group));
+  }
+
+  Type implied(std::string_view what) {
+    if (what == "r")
+      return result;
+    if (what.size() == 1)
+      return spelled[groupOf(what)];
+    if (what[0] == 'e')
+      return spelled[groupOf(what)].element();
+    return what[0] == '!' ? s.context().opaqueType(what) : s.context().scalar(what);
+  }
+
+  void list(std::string_view open, std::string_view inside, std::string_view close) {
+    const std::size_t mark = inside.find('%');
+    if (mark == 0)
+      s.operands(groupOf(inside), open, close);
+    else
+      s.intList(inside.substr(0, mark), mark == std::string_view::npos ? kNone : groupOf(inside),
+                open, close);
+  }
+
+  Syntax &s;
+  std::array<Type, Signature::kMaxGroups> spelled{};
+  Type result;
+};
+
+} // namespace bufinfer::detail
+
+namespace bufinfer::family {
+
+/// Reads or prints the words of `text`, which are parted by one space each.
+///
+/// | Word | Stands for |
+/// |---|---|
+/// | `%1`, `[%1]`, `(%1)` | The operands of group 1, bare or in brackets |
+/// | `,%1` | A comma and the operand of group 1, or nothing |
+/// | `:1`, `:r`, `:R` | The types of group 1, of the next result, of all results |
+/// | `=1`, `=r`, `=index` | A result whose type is not spelled: as group 1, as the last, as given |
+/// | `=e1` | Such a result, with the element type of group 1 |
+/// | `{}` | The op's attributes |
+/// | `$name`, `?name` | An attribute; a keyword for a unit attribute |
+/// | `+name`, `+name:i32` | A bare integer |
+/// | `#dialect.name` | `<...>`, short for that attribute |
+/// | `[name]`, `(name%1)` | A list of integers; one that may hold operands of group 1 |
+/// | `~word` | `word`, with no space before it |
+///
+/// Any other word stands for itself.
+inline void format(Syntax &s, std::string_view text) {
+  detail::FormatRunner runner(s);
+  for (std::size_t at = 0, end = 0; at < text.size(); at = end + 1) {
+    end = std::min(text.find(' ', at), text.size());
+    if (end != at)
+      runner.word(text.substr(at, end - at));
+  }
+}
+
+/// `OpDefinition::syntax` for an op whose `data` is its format.
+inline void dataFormat(Syntax &s) { format(s, s.definition().data); }
+
+/// An op without regions whose custom form is the format `text`.
+constexpr OpDefinition formatted(std::string_view name, Signature operands, Signature results,
+                                 std::string_view text, bool (*verify)(Op, Verifier &) = nullptr,
+                                 unsigned traits = 0) {
+  return {.name = name,
+          .operands = operands,
+          .results = results,
+          .traits = traits,
+          .data = text,
+          .syntax = dataFormat,
+          .verify = verify};
+}
+
+} // namespace bufinfer::family

@@ -1,0 +1,78 @@
+// What the ops of the `vector` dialect share: shapes with scalable dimensions, and combining kinds.
+#pragma once
+
+#include "bufinfer/dialects/format.hpp"
+
+namespace bufinfer::vector::detail {
+
+/// A vector's sizes, negated where they are scalable, so that `4` and `[4]` differ. Empty for a
+/// scalar.
+inline Dims dimsOf(Type type) {
+  Dims dims;
+  for (std::size_t i = 0; type.is(Kind::Vector) && i < type.rank(); ++i)
+    dims.push_back(((type.scalableDims() >> i) & 1U) != 0 ? -type.shape()[i] : type.shape()[i]);
+  return dims;
+}
+inline Dims dimsOf(Value value) { return dimsOf(value.type()); }
+
+inline bool isVector(Value value) { return value.type().is(Kind::Vector); }
+inline Type elementOf(Value value) { return value.type().elementOrSelf(); }
+
+inline bool hasDims(Verifier &v, Value value, Ints dims, const char *what) {
+  return Ints(dimsOf(value)) == dims ||
+         v.fail({"expects another shape for ", what, " than that of '", value.type(), "'"});
+}
+
+inline bool sameElements(Verifier &v, Value a, Value b) {
+  return elementOf(a) == elementOf(b) ||
+         v.fail({"expects '", a.type(), "' and '", b.type(), "' to have the same element type"});
+}
+
+/// The first operand and the result have one element type.
+inline bool keepsElements(Op op, Verifier &v) {
+  return sameElements(v, op.operand(0), op.result());
+}
+
+/// The width of a scalar under the default data layout; 0 if it is not known.
+inline std::int64_t bitsOf(Type scalar) {
+  if (scalar.is(Kind::Complex))
+    return std::int64_t{2} * scalar.element().width();
+  return scalar.is(Kind::Index) ? 64 : scalar.width();
+}
+
+/// The `add` of `#vector.kind<add>`, or of a plain string.
+inline std::string_view caseOf(Attribute attribute) {
+  std::string_view text = attribute.text();
+  text = text.substr(0, text.find_last_not_of("> \t\r\n") + 1);
+  return text.substr(text.find_last_of("< \t\r\n") + 1);
+}
+
+/// The op's `kind`, if it has one, can combine values of `element`; of any type if that is null.
+inline bool verifyKind(Op op, Verifier &v, Type element) {
+  constexpr std::array<std::string_view, 13> kinds{
+      "add",   "mul",   "minnumf", "maxnumf", "minimumf", "maximumf", "minui",
+      "minsi", "maxui", "maxsi",   "and",     "or",       "xor"};
+  const Attribute kind = op.attr("kind");
+  const auto which =
+      std::find(kinds.begin(), kinds.end(), kind ? caseOf(kind) : "add") - kinds.begin();
+  if (which == std::ptrdiff_t{kinds.size()} || (kind && !kind.text().starts_with("#vector")))
+    return v.fail({"expects 'kind' to be a combining kind, such as #vector.kind<add>"});
+  const bool integral = element.is(Kind::Integer) || element.is(Kind::Index);
+  return !element ||
+         (element.is(Kind::Float) ? which < 6 : integral && (which < 2 || which >= 6)) ||
+         v.fail({"unsupported type '", element, "' for kind '", caseOf(kind), "'"});
+}
+
+/// Each result of `map` is another dimension or, if that is allowed, zero.
+inline bool isProjection(Attribute map, bool allowsZero) {
+  Dims seen(map.numDims(), 0);
+  for (const AffineExpr result : map.results()) {
+    const auto dim = static_cast<std::size_t>(result.value());
+    if (result.is(Kind::Dim) ? dim >= seen.size() || seen[dim]++ != 0
+                             : !allowsZero || !result.is(Kind::Constant) || dim != 0)
+      return false;
+  }
+  return map.is(Kind::AffineMap) && map.numSymbols() == 0;
+}
+
+} // namespace bufinfer::vector::detail
