@@ -1,34 +1,60 @@
 // All the dialects that ship with the library.
 #pragma once
 
+#include "bufinfer/dialects/affine.hpp"
 #include "bufinfer/dialects/arith.hpp"
 #include "bufinfer/dialects/bufferization.hpp"
 #include "bufinfer/dialects/builtin.hpp"
 #include "bufinfer/dialects/cf.hpp"
+#include "bufinfer/dialects/complex.hpp"
 #include "bufinfer/dialects/func.hpp"
+#include "bufinfer/dialects/index.hpp"
 #include "bufinfer/dialects/linalg.hpp"
+#include "bufinfer/dialects/linalg_named.hpp"
+#include "bufinfer/dialects/linalg_primitives.hpp"
+#include "bufinfer/dialects/linalg_relayout.hpp"
+#include "bufinfer/dialects/math.hpp"
 #include "bufinfer/dialects/memref.hpp"
+#include "bufinfer/dialects/memref_extras.hpp"
 #include "bufinfer/dialects/scf.hpp"
 #include "bufinfer/dialects/scf_parallel.hpp"
+#include "bufinfer/dialects/shape.hpp"
 #include "bufinfer/dialects/tensor.hpp"
 #include "bufinfer/dialects/tensor_allocations.hpp"
+#include "bufinfer/dialects/ub.hpp"
+#include "bufinfer/dialects/vector.hpp"
+#include "bufinfer/dialects/vector_memory.hpp"
+#include "bufinfer/dialects/vector_reductions.hpp"
 
 namespace bufinfer {
 
 /// A registry of all built-in ops. Add your own to it.
 inline Registry standardOps() {
   Registry registry;
+  affine::addTo(registry);
   arith::addTo(registry);
   bufferization::addTo(registry);
   builtin::addTo(registry);
   cf::addTo(registry);
+  complex::addTo(registry);
   func::addTo(registry);
+  index::addTo(registry);
   linalg::addTo(registry);
+  linalg::addNamedTo(registry);
+  linalg::addPrimitivesTo(registry);
+  linalg::addRelayoutsTo(registry);
+  math::addTo(registry);
   memref::addTo(registry);
+  memref::addExtrasTo(registry);
   scf::addTo(registry);
   scf::addParallelTo(registry);
+  shape::addTo(registry);
   tensor::addTo(registry);
   tensor::addAllocationsTo(registry);
+  ub::addTo(registry);
+  vector::addTo(registry);
+  vector::addMemoryTo(registry);
+  vector::addReductionsTo(registry);
   return registry;
 }
 
