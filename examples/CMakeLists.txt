@@ -13,3 +13,10 @@ bufinfer_example(encodings encodings.cpp)
 if(BUFINFER_WITH_MLIR)
   add_subdirectory(mlir_adaptor)
 endif()
+
+bufinfer_example(bufinfer_tool tool/main.cpp)
+set_target_properties(bufinfer_tool PROPERTIES
+  OUTPUT_NAME bufinfer RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+if(BUFINFER_INSTALL)
+  install(TARGETS bufinfer_tool)
+endif()

@@ -28,9 +28,10 @@ public:
   bool seesOriginal(Value sharedOutput) const { return originals.lookup(sharedOutput.id().index); }
   void setSeesOriginal(Value sharedOutput) { originals[sharedOutput.id().index] = true; }
 
+  bool isFor(const detail::Storage &module) const { return store == &module; }
   /// False once the module has been edited.
   bool isCurrent(const detail::Storage &module) const {
-    return store == &module && version == module.version;
+    return isFor(module) && version == module.version;
   }
 
 private:

@@ -49,8 +49,9 @@ struct Flow {
     partner = result;
     from(init);
   }
-  void sharedResult(Use init) {
+  void sharedResult(Use init, Value argument) {
     kind = Kind::SharedResult;
+    partner = argument;
     from(init);
   }
 

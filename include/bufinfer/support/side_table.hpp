@@ -12,6 +12,19 @@ namespace bufinfer {
 /// touched, so one query on a huge module costs little, and references stay valid.
 template <class T> class SideTable {
 public:
+  SideTable() = default;
+  SideTable(const SideTable &other) : pages(other.pages.size()) {
+    for (std::size_t page = 0; page < pages.size(); ++page)
+      if (other.pages[page])
+        pages[page] = std::make_unique<Page>(*other.pages[page]);
+  }
+  SideTable(SideTable &&) noexcept = default;
+  SideTable &operator=(SideTable other) noexcept {
+    pages.swap(other.pages);
+    return *this;
+  }
+  ~SideTable() = default;
+
   T &operator[](std::size_t index) {
     const std::size_t page = index / kPageSize;
     if (page >= pages.size() || !pages[page]) [[unlikely]]

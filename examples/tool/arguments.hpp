@@ -1,0 +1,190 @@
+// The tool's command line.
+#pragma once
+
+#include <bufinfer/ir/options.hpp>
+#include <bufinfer/support/result.hpp>
+
+#include <array>
+#include <string>
+
+namespace tool {
+
+inline constexpr std::string_view kHelp = R"(usage: bufinfer COMMAND FILE|- [option...]
+
+commands:
+  types                        the buffer type of each tensor value
+  explain [@function] [%value] why values have their types
+  analyze                      what runs in place, and the reason for each copy
+  bufferize                    the module on memrefs
+  print                        the module as read
+
+types:
+  --join=strides|dynamic       where layouts differ, keep what they share, or nothing
+  --assume-in-place            types and explain skip the analysis
+  --function-boundary-type-conversion=
+      infer-layout-map|identity-layout-map|fully-dynamic-layout-map
+  --unknown-type-conversion=fully-dynamic-layout-map|identity-layout-map
+  --must-infer-memory-space    there is no default memory space
+  --use-encoding-for-memory-space
+
+bufferization:
+  --bufferize-function-boundaries=false  signatures keep their tensors
+  --allow-unknown-ops          leave ops that have no rule on tensors
+  --require-equivalent-yields  refuse a loop that yields another buffer than it was given
+  --copy-before-write          no analysis: copy at every write
+
+output:
+  -o FILE                      replaced only if the command succeeds
+  --format=text|json           for types, explain and analyze
+  --trace                      for types and explain: show the invocation stack at work
+  --dot                        for types and explain: the dependencies, for Graphviz
+  --split-input-file           treat the parts between "// -----" lines one by one
+  --verify-diagnostics         check errors against expected-error comments
+  --timing                     the seconds of each phase, on standard error
+  --help, --version
+
+exit status: 0 on success, 1 for a fault in the input, 2 for a wrong call
+)";
+
+enum class Command : std::uint8_t { Types, Explain, Analyze, Bufferize, Print, Help, Version };
+
+struct Arguments {
+  Command command = Command::Help;
+  std::string input;
+  std::string output;
+  std::string function; ///< With its `@`.
+  std::string value;    ///< With its `%`.
+  bufinfer::Options options;
+  bool assumeInPlace = false;
+  bool json = false;
+  bool trace = false;
+  bool dot = false;
+  bool split = false;
+  bool verifyDiagnostics = false;
+  bool timing = false;
+};
+
+class ArgumentParser {
+public:
+  bufinfer::Result<Arguments> parse(bufinfer::Span<const char *> words) {
+    std::vector<std::string> positional;
+    for (std::size_t i = 0; i < words.size() && error.empty(); ++i) {
+      const std::string_view word = words[i];
+      if (word == "--help" || word == "-h" || word == "--version") {
+        made.command = word == "--version" ? Command::Version : Command::Help;
+        return made;
+      }
+      if (word == "-o" && i + 1 < words.size())
+        made.output = words[++i];
+      else if (word.starts_with('-') && word != "-")
+        option(word);
+      else
+        positional.emplace_back(word);
+    }
+    if (error.empty())
+      place(positional);
+    if (error.empty())
+      checkCombination();
+    if (!error.empty())
+      return bufinfer::Diagnostic{{"bufinfer"}, error + "; see 'bufinfer --help'"};
+    return made;
+  }
+
+private:
+  void place(const std::vector<std::string> &words) {
+    constexpr std::array<std::string_view, 5> commands{"types", "explain", "analyze", "bufferize",
+                                                       "print"};
+    const auto *found = std::find(commands.begin(), commands.end(), words.empty() ? "" : words[0]);
+    if (found == commands.end() || words.size() < 2) {
+      error = found == commands.end() && !words.empty() ? "unknown command '" + words[0] + "'"
+                                                        : "expected a command and a file";
+      return;
+    }
+    made.command = static_cast<Command>(found - commands.begin());
+    made.input = words[1];
+    for (std::size_t i = 2; i < words.size(); ++i) {
+      std::string &filter = words[i].starts_with('@') ? made.function : made.value;
+      if (made.command != Command::Explain || !filter.empty() ||
+          !(words[i].starts_with('@') || words[i].starts_with('%')))
+        error = "unexpected argument '" + words[i] + "'";
+      filter = words[i];
+    }
+  }
+
+  void checkCombination() {
+    const bool predicts = made.command == Command::Types || made.command == Command::Explain;
+    if (mustInfer && useEncoding)
+      error = "--must-infer-memory-space and --use-encoding-for-memory-space exclude each other";
+    else if ((made.trace || made.dot || made.assumeInPlace) && !predicts)
+      error = "--trace, --dot and --assume-in-place are for types and explain";
+    else if (made.json && !predicts && made.command != Command::Analyze)
+      error = "--format=json is for types, explain and analyze";
+    else if (int{made.json} + int{made.trace} + int{made.dot} > 1)
+      error = "--format=json, --trace and --dot exclude each other";
+    if (mustInfer || useEncoding)
+      made.options.defaultSpace = mustInfer ? bufinfer::noDefaultSpace : bufinfer::encodingAsSpace;
+  }
+
+  /// The position of the option's value among `choices`.
+  std::size_t choose(bufinfer::Span<std::string_view> choices) {
+    std::string listed;
+    for (std::size_t i = 0; i < choices.size(); ++i) {
+      if (choices[i] == value)
+        return i;
+      (listed += i == 0 ? "" : "|") += choices[i];
+    }
+    error = bufinfer::detail::concat({"--", name, " takes ", listed, ", not '", value, "'"});
+    return 0;
+  }
+
+  void option(std::string_view word) {
+    const std::size_t equals = word.find('=');
+    name = word.substr(0, equals).substr(word.starts_with("--") ? 2 : 1);
+    value = equals == std::string_view::npos ? "" : word.substr(equals + 1);
+    bufinfer::Options &options = made.options;
+    const std::array<std::pair<std::string_view, bool *>, 12> switches{{
+        {"assume-in-place", &made.assumeInPlace},
+        {"must-infer-memory-space", &mustInfer},
+        {"use-encoding-for-memory-space", &useEncoding},
+        {"bufferize-function-boundaries", &options.bufferizeFunctionBoundaries},
+        {"allow-unknown-ops", &options.allowUnknownOps},
+        {"require-equivalent-yields", &options.requireEquivalentYields},
+        {"copy-before-write", &options.copyBeforeWrite},
+        {"trace", &made.trace},
+        {"dot", &made.dot},
+        {"split-input-file", &made.split},
+        {"verify-diagnostics", &made.verifyDiagnostics},
+        {"timing", &made.timing},
+    }};
+    for (const auto &[known, flag] : switches)
+      if (name == known) {
+        *flag = equals == std::string_view::npos || choose({"true", "false"}) == 0;
+        return;
+      }
+    if (name == "join")
+      options.join =
+          choose({"strides", "dynamic"}) == 0 ? bufinfer::AnyJoin() : bufinfer::PromoteToDynamic();
+    else if (name == "function-boundary-type-conversion")
+      options.boundary = static_cast<bufinfer::BoundaryLayout>(
+          choose({"infer-layout-map", "identity-layout-map", "fully-dynamic-layout-map"}));
+    else if (name == "unknown-type-conversion")
+      options.unknownType = choose({"fully-dynamic-layout-map", "identity-layout-map"}) == 0
+                                ? bufinfer::fullyDynamicLayout
+                                : bufinfer::identityLayout;
+    else if (name == "format")
+      made.json = choose({"text", "json"}) == 1;
+    else if (name == "o" && !value.empty())
+      made.output = value;
+    else
+      error = name == "o" ? "-o needs a file" : "unknown option '" + std::string(word) + "'";
+  }
+
+  Arguments made;
+  bool mustInfer = false;
+  bool useEncoding = false;
+  std::string_view name;  ///< Of the current option.
+  std::string_view value; ///< What follows its `=`.
+  std::string error;
+};
+
+} // namespace tool

@@ -1,0 +1,195 @@
+// What each command does with one source text: thin shells over the library.
+#pragma once
+
+#include "arguments.hpp"
+#include "files.hpp"
+
+#include <bufinfer/bufinfer.hpp>
+
+#include <chrono>
+#include <unordered_set>
+
+namespace tool {
+
+using namespace bufinfer;
+
+class Runner {
+public:
+  Runner(const Arguments &arguments, Output &output)
+      : arguments(arguments), options(arguments.options), output(output) {}
+
+  /// Runs the command, and returns the errors.
+  std::vector<SharedDiagnostic> run(const std::shared_ptr<const Source> &source) {
+    reported.clear();
+    const Result<Module> module = timed(kParse, [&] { return parse(source, registry); });
+    if (succeeded(module))
+      runOn(*module, *source);
+    return std::exchange(errors, {});
+  }
+
+  /// `phase<TAB>seconds` for each phase that ran.
+  void printTimes(std::FILE *file) const {
+    constexpr std::array<const char *, kPhases> names{"parse", "analyze", "types", "rewrite",
+                                                      "print"};
+    for (std::size_t phase = 0; phase < kPhases; ++phase)
+      if (seconds[phase] > 0)
+        std::fprintf(file, "%s\t%.9f\n", names[phase], seconds[phase]);
+  }
+
+private:
+  enum Phase : std::uint8_t { kParse, kAnalyze, kTypes, kRewrite, kPrint, kPhases };
+
+  template <class Work> std::invoke_result_t<Work> timed(Phase phase, const Work &work) {
+    struct Timer {
+      double &total;
+      std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
+      ~Timer() {
+        total += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+      }
+    } const timer{seconds[phase]};
+    return work();
+  }
+
+  /// Notes a failure, once for each cause.
+  template <class T> bool succeeded(const Result<T> &result) {
+    if (!result && reported.insert(result.sharedError().get()).second)
+      errors.push_back(result.sharedError());
+    return static_cast<bool>(result);
+  }
+
+  void runOn(const Module &module, const Source &source) {
+    if (arguments.command == Command::Print)
+      return printModule(module);
+    if (arguments.command == Command::Analyze) {
+      const Result<Analysis> analysis = timed(kAnalyze, [&] { return analyze(module, options); });
+      if (succeeded(analysis))
+        timed(kPrint, [&] {
+          output.write(arguments.json ? reportJson(*analysis) : reportText(*analysis));
+        });
+      return;
+    }
+    if (arguments.assumeInPlace)
+      return predict(module, source, nullptr);
+    const Result<RewritePlan> plan = timed(kAnalyze, [&] { return planRewrite(module, options); });
+    if (!succeeded(plan))
+      return;
+    if (arguments.command != Command::Bufferize)
+      return predict(module, source, &plan->decisions);
+    ModuleEngine<> engine(module, options, &plan->decisions);
+    query(engine, tensorValues(module));
+    if (!errors.empty())
+      return;
+    const Result<Bufferized> result = timed(
+        kRewrite, [&] { return rewrite(module, *plan, engine, options, standardBufferOps()); });
+    if (succeeded(result))
+      printModule(result->module);
+  }
+
+  void printModule(const Module &module) {
+    timed(kPrint, [&] { print(module, [&](std::string_view piece) { output.write(piece); }); });
+  }
+
+  void query(ModuleEngine<> &engine, const std::vector<Value> &values) {
+    timed(kTypes, [&] {
+      for (const Value value : values)
+        succeeded(engine.getBufferType(value));
+    });
+  }
+
+  /// The tensors that the command line asks for.
+  std::vector<Value> select(const Module &module, const Source &source) {
+    std::vector<Value> values = tensorValues(module);
+    const std::string &function = arguments.function;
+    const std::string &name = arguments.value;
+    if (function.empty() && name.empty())
+      return values;
+    std::erase_if(values, [&](Value value) {
+      return (!function.empty() &&
+              functionOf(value).symbol() != std::string_view(function).substr(1)) ||
+             (!name.empty() && value.name() != name && !value.name().starts_with(name + '#'));
+    });
+    if (values.empty())
+      succeeded(Status(Diagnostic{
+          {source.name()},
+          detail::concat({"there is no tensor ", name, name.empty() || function.empty() ? "" : " ",
+                          function.empty() ? "" : "in ", function})}));
+    return values;
+  }
+
+  void predict(const Module &module, const Source &source, const Decisions *decisions) {
+    const std::vector<Value> values = select(module, source);
+    if (arguments.trace) {
+      ModuleEngine engine(module, options, decisions, Tracer(ModuleAdaptor(module)));
+      for (const Value value : values)
+        (void)engine.getBufferType(value);
+      output.write(engine.observer().take());
+    }
+    auto engine = timed(kTypes, [&] { return ModuleEngine<>(module, options, decisions); });
+    query(engine, values);
+    timed(kPrint, [&] {
+      if (arguments.dot)
+        output.write(toDot(engine, Span<Value>(values)));
+      else
+        printValues(engine, values);
+    });
+  }
+
+  void printValues(ModuleEngine<> &engine, const std::vector<Value> &values) {
+    Explainer explainer(engine);
+    std::string text;
+    JsonWriter json(text);
+    SideTable<std::string> spellings;
+    Block block;
+    std::string_view function;
+    if (arguments.json)
+      json.beginArray();
+    for (const Value value : values) {
+      if (std::exchange(block, value.block()) != value.block())
+        function = functionOf(value).symbol();
+      const Result<MemRefType> type = engine.getBufferType(value);
+      std::string &spelled = spellings[type->id()];
+      if (spelled.empty())
+        spelled = type ? type->str() : "error";
+      if (arguments.json) {
+        json.newline().beginObject().key("function").string(function);
+        if (arguments.command == Command::Explain) {
+          explainer.explain(value).writeMembers(json);
+        } else {
+          json.key("name")
+              .string(value.name())
+              .key("location")
+              .location(value.location())
+              .key("type");
+          (type ? json.string(spelled) : json.null()).key("error");
+          type ? json.null() : json.diagnostic(type.error());
+        }
+        json.endObject();
+      } else if (arguments.command == Command::Explain) {
+        text += explainer.explain(value).str();
+      } else {
+        text.append("@")
+            .append(function)
+            .append("\t")
+            .append(value.name())
+            .append("\t")
+            .append(spelled)
+            .append("\n");
+      }
+      if (text.size() > (1U << 16U)) {
+        output.write(text);
+        text.clear();
+      }
+    }
+    output.write(arguments.json ? text + "]\n" : text);
+  }
+
+  const Arguments &arguments;
+  const Options &options;
+  Output &output;
+  const Registry registry = standardOps();
+  std::vector<SharedDiagnostic> errors;
+  std::unordered_set<const Diagnostic *> reported;
+  std::array<double, kPhases> seconds{};
+};
+
+} // namespace tool

@@ -1,0 +1,100 @@
+// The shared outputs of parallel loops. Each thread may write in place only the windows that it
+// inserts, and must not see what other threads write.
+#pragma once
+
+#include "bufinfer/analysis/judge.hpp"
+
+namespace bufinfer::detail {
+
+class ThreadPlanner {
+public:
+  explicit ThreadPlanner(Judge &judge) : judge(judge), survey(judge.survey), places(judge.places) {}
+
+  /// Starts the loop whose body has these shared outputs.
+  void open(Span<Value> arguments) {
+    const Op op = arguments[0].owner();
+    const std::uint32_t end = survey[op.result(0).id()].event;
+    const bool concurrent = op.definition().runs(op) == Runs::InParallel;
+    for (const Value argument : arguments) {
+      const std::uint32_t t = survey.edges[survey[argument.id()].firstEdge].touch;
+      const std::uint32_t original = judge.placeOf(judge.touch(t).value);
+      const std::uint32_t holes = insertedWindows(argument);
+      const std::uint32_t stray =
+          concurrent && holes != kNone && judge.isNeeded(t) ? strayRead(argument, holes) : kNone;
+      std::uint32_t filled = original;
+      if (stray != kNone) {
+        ++judge.verdicts->writes;
+        judge.verdicts->originals.push_back(argument.id());
+        filled = judge.copy(t, CopyReason::ThreadsRead, stray);
+      } else if (!judge.write(t, original)) {
+        filled = judge.freshPlace(t);
+      }
+      judge.pending.add(stray != kNone ? original : filled, survey.at(end), t);
+      const std::uint32_t inside = places.buffer(argument.type(), judge.now);
+      places[inside].lastOutput = judge.now;
+      outputs[argument.id().index] = {inside, filled};
+      judge.pending.add(holes == kNone ? inside : places.rest(inside, holes), survey.at(end), t);
+      judge.define(argument.id(), stray != kNone ? original : inside);
+    }
+  }
+
+  /// A thread's insert of touch `source` into the shared output of touch `dest`.
+  void insert(std::uint32_t source, std::uint32_t dest) {
+    const Touch &into = judge.touch(dest);
+    const std::uint32_t from = judge.placeOf(judge.touch(source).value);
+    if (places.extent(from) == places.window(outputs[into.value.index].inside, into.window))
+      return judge.verdicts->selfCopies.push_back(survey.opAt(into.event).id());
+    // The inserts have no order, so a source must not lie in any of the shared outputs.
+    const std::uint32_t top = places[from].top;
+    if (places[places[top].kind == Place::Kind::Anywhere ? places.root(from) : top].lastOutput >=
+        survey[into.value].event)
+      judge.copy(source, CopyReason::Overlap, dest);
+  }
+
+  /// Ends the loop, and returns the place of the result that `argument` fills in.
+  std::uint32_t close(Value argument) {
+    const Output output = outputs[argument.id().index];
+    if (output.filled != kNowhere)
+      places.settle(output.inside, output.filled);
+    return output.filled;
+  }
+
+private:
+  struct Output {
+    std::uint32_t inside = kNowhere; ///< The buffer as the threads see it.
+    std::uint32_t filled = kNowhere;
+  };
+
+  std::uint32_t insertedWindows(Value argument) {
+    std::uint32_t holes = kNone;
+    ++stamp;
+    for (std::uint32_t t = survey[argument.id()].lastUse; t != kNone; t = judge.touch(t).nextUse)
+      if (const Touch &use = judge.touch(t); Judge::isThreadInsert(use)) {
+        places.holes.push_back({use.window, std::exchange(holes, count(places.holes))});
+        inserted[use.window] = stamp;
+      }
+    return holes;
+  }
+
+  /// A read of the shared output that may reach beyond the thread's own windows.
+  std::uint32_t strayRead(Value argument, std::uint32_t holes) {
+    for (std::uint32_t t = survey[argument.id()].lastUse; t != kNone; t = judge.touch(t).nextUse) {
+      const Touch &use = judge.touch(t);
+      const bool own = use.access == Effects::Access::View && use.window != kNone &&
+                       (inserted[use.window] == stamp ||
+                        places.windows.covers(places.holes[holes].window, use.window));
+      if (use.reader != kNone && !own && !Judge::isThreadInsert(use))
+        return t;
+    }
+    return kNone;
+  }
+
+  Judge &judge;
+  Survey &survey;
+  Places &places;
+  SideTable<Output> outputs;         ///< By argument.
+  SideTable<std::uint32_t> inserted; ///< By window: the `stamp` of the last output it goes into.
+  std::uint32_t stamp = 0;
+};
+
+} // namespace bufinfer::detail
