@@ -26,3 +26,4 @@ endfunction()
 
 bufinfer_test_suite(engine_tests support types infer)
 add_subdirectory(adaptors)
+add_subdirectory(execution)

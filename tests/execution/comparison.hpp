@@ -1,0 +1,39 @@
+// Holds the analysis, the predicted types and the rewrite against the interpreter.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace execution {
+
+/// Both joins under each boundary mode, and last `copyBeforeWrite`.
+inline constexpr unsigned kSettings = 7;
+/// As the tool's options.
+std::string spellSetting(unsigned setting);
+
+struct Comparison {
+  /// What went wrong first, if anything; `invalid` means that the program itself is at fault.
+  std::string stage{};
+  std::string clue{};
+  unsigned setting = 0;
+
+  std::string printed{}; ///< Under value semantics.
+  // Executed under the default options.
+  std::uint64_t writes = 0;
+  std::uint64_t writesInPlace = 0;
+
+  bool agrees() const { return stage.empty(); }
+  std::string str() const {
+    return agrees() ? "" : stage + " (" + spellSetting(setting) + "): " + clue;
+  }
+};
+
+/// Runs `@main` on values, on shared buffers and bufferized, under every setting. All must print
+/// the same; the result must verify and have the predicted types; and what the analysis says of
+/// aliases must be true of the shared buffers.
+Comparison compare(const std::string &program, std::uint64_t threadOrder = 0);
+
+/// The program on memrefs, or a diagnostic.
+std::string bufferizedText(const std::string &program, unsigned setting);
+
+} // namespace execution
