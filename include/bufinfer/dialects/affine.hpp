@@ -74,7 +74,7 @@ constexpr OpDefinition access(std::string_view name, Signature operands, Signatu
 /// There is one basis element for each of `size` indices, though the first may be left out.
 inline bool verifyBasis(Op op, Verifier &v, std::size_t size) {
   const Ints basis = op.attr("static_basis").ints();
-  return v.expectAttr("static_basis", Kind::IntArray) &&
+  return family::verifyIntList(op, v, "static_basis") &&
          v.expect(size == basis.size() || size == basis.size() + 1,
                   "should have a basis element for each index, except possibly the first") &&
          v.expect(countDynamic(basis) == op.groupSpan(1).size,

@@ -22,7 +22,9 @@ inline constexpr OpDefinition kModule{
     .verify =
         [](Op op, Verifier &v) {
           return v.expect(op.body() && op.body().arguments().empty(),
-                          "expects one block without arguments");
+                          "expects one block without arguments") &&
+                 (!op.attr("sym_name") || family::verifySymbol(op, v)) &&
+                 family::verifyPrefixes(v, op.attributes(), {"sym_name", "sym_visibility"});
         },
     .runs = family::once,
 };
@@ -36,6 +38,10 @@ inline constexpr OpDefinition kUnrealizedConversionCast{
           for (std::size_t i = 0; s.item(i, s.op().results().size()); ++i)
             s.resultType();
           s.attributes();
+        },
+    .verify =
+        [](Op op, Verifier &v) {
+          return v.expect(!op.results().empty(), "expected at least one result for cast operation");
         },
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bufinfer/dialects/families.hpp"
+#include "bufinfer/text/elements.hpp"
 
 namespace bufinfer::cf {
 
@@ -19,25 +20,11 @@ inline std::uint32_t target(Syntax &s, unsigned group, std::uint32_t size = kNon
   return size;
 }
 
-/// The numbers in `dense<[1, 2]> : vector<2xi32>`, as text. One stands for all.
-inline std::vector<std::string_view> caseValues(Attribute values) {
-  std::vector<std::string_view> numbers;
-  const std::string_view text = values.text();
-  constexpr std::string_view separators = "<>[], ";
-  for (std::size_t at = text.find('<');
-       (at = text.find_first_not_of(separators, at)) != std::string_view::npos;) {
-    numbers.push_back(text.substr(at, text.find_first_of(separators, at) - at));
-    at += numbers.back().size();
-  }
-  return numbers;
-}
-
 /// `%flag : i32, [default: ^a, 1: ^b(%x : f32)]`
 inline void switchSyntax(Syntax &s) {
   const Ints heldSizes = s.property("case_operand_segments").ints();
-  const std::vector<std::string_view> held = caseValues(s.property("case_values"));
+  std::vector<std::int64_t> values = bufinfer::detail::integersOf(s.property("case_values"));
   std::vector<std::int64_t> sizes;
-  std::string values;
   s.operand(0);
   s.token(":");
   const Type flag = s.typeOf(0);
@@ -47,10 +34,8 @@ inline void switchSyntax(Syntax &s) {
   s.glued(":");
   target(s, 1);
   for (std::size_t i = 0; s.optional(",", i < heldSizes.size()); ++i) {
-    if (s.reading())
-      bufinfer::detail::appendNumber(values += i == 0 ? "" : ", ", s.number(0));
-    else if (!held.empty())
-      s.word(held[std::min(i, held.size() - 1)]);
+    values.resize(std::max(values.size(), i + 1));
+    values[i] = s.number(values[i]);
     s.glued(":");
     sizes.push_back(
         target(s, 2, i < heldSizes.size() ? static_cast<std::uint32_t>(heldSizes[i]) : 0));
@@ -61,8 +46,8 @@ inline void switchSyntax(Syntax &s) {
   s.setProperty("case_operand_segments", context.ints(sizes, context.i32()));
   if (!values.empty())
     s.setProperty("case_values",
-                  context.opaqueAttr("dense<[" + values + "]>",
-                                     context.vector({std::int64_t(sizes.size())}, flag)));
+                  bufinfer::detail::denseIntegers(
+                      context, values, context.vector({std::int64_t(sizes.size())}, flag)));
 }
 
 inline bool verifySwitch(Op op, Verifier &v) {

@@ -2,6 +2,7 @@
 // into a destination.
 #pragma once
 
+#include "bufinfer/dialects/attribute_checks.hpp"
 #include "bufinfer/ir/effects.hpp"
 #include "bufinfer/ir/flow.hpp"
 #include "bufinfer/ir/registry.hpp"
@@ -173,6 +174,28 @@ inline bool verifyDynamicSizes(Verifier &v, Type shaped, ValueRange sizes) {
   return sizes.size() == countDynamic(shaped.shape()) ||
          v.fail({"incorrect number of dynamic sizes, has ", sizes.size(), ", expected ",
                  countDynamic(shaped.shape())});
+}
+
+/// The name and visibility of an op that defines a symbol, and its place in a table.
+inline bool verifySymbol(Op op, Verifier &v) {
+  const Attribute visibility = op.attr("sym_visibility");
+  const std::string_view text = visibility.is(Kind::String) ? visibility.text() : "";
+  return v.expectAttr("sym_name", Kind::String) &&
+         v.expect(!visibility || text == "public" || text == "private" || text == "nested",
+                  R"(visibility expected to be one of "public", "private" and "nested")") &&
+         v.expect(!op.parent() || op.parent().has(kSymbolTable) || op.parent().has(kUnknown),
+                  "symbol's parent must have the SymbolTable trait");
+}
+
+/// Each name in `dictionary` has a dialect's prefix, or is among `exempt`.
+inline bool verifyPrefixes(Verifier &v, Attribute dictionary, Span<std::string_view> exempt = {}) {
+  for (std::size_t i = 0; i < dictionary.numEntries(); ++i)
+    if (const std::string_view name = dictionary.entryName(i);
+        name.find('.') == std::string_view::npos &&
+        std::find(exempt.begin(), exempt.end(), name) == exempt.end())
+      return v.fail(
+          {"can only have attributes with dialect-prefixed names here, found '", name, "'"});
+  return true;
 }
 
 /// `alignment`, if the op has one, is a power of two of `type`, or else an `i64`.

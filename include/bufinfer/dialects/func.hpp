@@ -92,20 +92,17 @@ inline bool verifyFunction(Op op, Verifier &v) {
   const auto onePer = [&](std::string_view name, TypeRange types) {
     bool dictionaries = op.attr(name).elements().size() == types.size();
     for (const Attribute element : op.attr(name).elements())
-      dictionaries = dictionaries && element.is(Kind::Dictionary);
+      dictionaries =
+          dictionaries && element.is(Kind::Dictionary) && family::verifyPrefixes(v, element);
     return !op.attr(name) || dictionaries ||
            v.fail({"expects '", name, "' to have ", types.size(), " dictionaries"});
   };
-  if (!v.expectAttr("sym_name", Kind::String) || !v.expectAttr("function_type", Kind::TypeAttr) ||
+  if (!family::verifySymbol(op, v) || !v.expectAttr("function_type", Kind::TypeAttr) ||
       !v.expect(type.is(Kind::Function), "requires a function type") ||
-      !v.expect(!op.attr("sym_visibility") || visibility == "public" || visibility == "private" ||
-                    visibility == "nested",
-                "visibility expected to be one of \"public\", \"private\" and \"nested\"") ||
       !v.expect(op.body() || (!visibility.empty() && visibility != "public"),
                 "symbol declaration cannot have public visibility") ||
-      !v.expect(!op.parent() || op.parent().has(kSymbolTable) || op.parent().has(kUnknown),
-                "symbol's parent must have the SymbolTable trait") ||
-      !onePer("arg_attrs", type.inputs()) || !onePer("res_attrs", type.results()))
+      !v.optionalAttr("no_inline", Kind::Unit) || !onePer("arg_attrs", type.inputs()) ||
+      !onePer("res_attrs", type.results()))
     return false;
   for (std::uint32_t i = 0; op.attr("arg_attrs") && i < type.inputs().size(); ++i)
     if (!verifyBufferAttrs(function, v, i))
@@ -158,11 +155,15 @@ inline constexpr OpDefinition kFunc{
             }
           s.setProperty("sym_name", s.symbolName(s.property("sym_name")));
           detail::signature(s);
-          s.keywordAttributes();
-          if (s.ahead("{", static_cast<bool>(s.op().body())) && !s.ahead("{-#", false))
-            s.region();
-          else
+          const Attribute attributes = s.keywordAttributes();
+          for (const std::string_view name : {"sym_name", "sym_visibility", "function_type"})
+            if (s.reading() && attributes.get(name))
+              s.fail(bufinfer::detail::concat(
+                  {"'", name, "' is an inferred attribute and should not be specified"}));
+          if (!s.ahead("{", static_cast<bool>(s.op().body())) || s.ahead("{-#", false))
             s.emptyRegion();
+          else if (!s.region().entry())
+            s.fail("expected non-empty function body");
         },
     .verify = detail::verifyFunction,
     .runs = family::once,

@@ -49,6 +49,96 @@ inline bool verifyCast(Op op, Verifier &v) {
          v.fail({"operand type '", from, "' and result type '", to, "' are cast incompatible"});
 }
 
+inline bool verifySubview(Op op, Verifier &v) {
+  const MemRefType from = operandType(op);
+  const MemRefType to = resultType(op);
+  if (!v.expect(from.hasStrides(), "expects a strided source") || !sameSpace(op, v) ||
+      !family::verifyWindow(op, v, 1, from, to))
+    return false;
+  // Any of the sizes of 1 may be the dropped ones. `matched[n]`: the first `n` strides can be.
+  const Window w = family::windowOf(op, 1);
+  Dims matched(to.rank() + 1, 0);
+  matched[0] = 1;
+  std::int64_t offset = from.offset();
+  for (std::size_t dim = 0; dim < from.rank(); ++dim) {
+    offset = addOrDynamic(offset, mulOrDynamic(w.offsets[dim], from.strides()[dim]));
+    const std::int64_t stride = mulOrDynamic(w.strides[dim], from.strides()[dim]);
+    for (std::size_t n = matched.size(); n-- > 0;)
+      matched[n] = (matched[n] && w.sizes[dim] == 1) ||
+                   (n > 0 && matched[n - 1] && to.strides()[n - 1] == stride);
+  }
+  return (to.hasStrides() && to.offset() == offset && matched[to.rank()]) ||
+         v.fail({"expected result type to be '",
+                 sliceType(op.context(), from, to, w.offsets, w.sizes, w.strides),
+                 "' or a rank-reduced version. (mismatch of result layout)"});
+}
+
+inline bool verifyExpand(Op op, Verifier &v) {
+  const MemRefType from = operandType(op);
+  return family::verifyExpand(op, v) && v.expect(from.hasStrides(), "expects a strided source") &&
+         v.expectType(resultType(op),
+                      expandType(op.context(), from, resultType(op), family::groupsOf(op)),
+                      "the result");
+}
+
+inline bool verifyCollapse(Op op, Verifier &v) {
+  const MemRefType from = operandType(op);
+  const bool plain = bufinfer::detail::reshapesAsIdentity(from);
+  Dims strides;
+  return family::verifyCollapse(op, v) &&
+         v.expect(plain || collapsedStrides(from, family::groupsOf(op), strides, true),
+                  "invalid source layout map or collapsing non-contiguous dims") &&
+         v.expectType(resultType(op),
+                      op.context().memrefLike(
+                          resultType(op),
+                          plain ? Layout() : Layout::strided(strides, from.offset()), from.space()),
+                      "the result");
+}
+
+/// Unranked, or with the identity layout.
+inline bool isPlain(MemRefType type) {
+  return !type.isRanked() || bufinfer::detail::reshapesAsIdentity(type);
+}
+
+inline bool verifyReinterpretCast(Op op, Verifier &v) {
+  const MemRefType to = resultType(op);
+  // The type may leave open what the op states, but not the other way round.
+  const auto states = [&](std::string_view name, unsigned group, Ints inType) {
+    const Ints given = op.attr(name).ints();
+    return family::verifyMixedList(op, v, name, group, inType.size()) &&
+           (std::equal(inType.begin(), inType.end(), given.begin(),
+                       [](std::int64_t a, std::int64_t b) { return a == kDynamic || a == b; }) ||
+            v.fail({"expected result type to agree with '", name, "'"}));
+  };
+  const Window w = family::windowOf(op, 1);
+  for (const Ints numbers : {w.offsets, w.sizes})
+    for (const std::int64_t number : numbers)
+      if (number < 0 && number != kDynamic)
+        return v.fail({"expected offsets and sizes to be non-negative"});
+  return v.expect(to.hasStrides(), "expected result type to have strided layout") &&
+         states("static_offsets", 1, {to.offset()}) && states("static_sizes", 2, to.shape()) &&
+         states("static_strides", 3, to.strides()) && sameSpace(op, v) &&
+         v.expectType(to.element(), operandType(op).element(), "the elements of the result");
+}
+
+inline bool verifyLoadOrStore(Op op, Verifier &v) {
+  const bool loads = !op.results().empty();
+  return family::verifyAccess(op, v, loads ? 0 : 1, loads ? op.result() : op.operand(0)) &&
+         family::verifyAlignment(op, v) && family::optionalBool(op, v, "nontemporal");
+}
+
+inline bool verifyGlobal(Op op, Verifier &v) {
+  const Type type = op.attr("type").type();
+  const Attribute value = op.attr("initial_value");
+  return family::verifySymbol(op, v) && v.expectAttr("type", Kind::TypeAttr) &&
+         v.expect(type.is(Kind::MemRef) && type.hasStaticShape(),
+                  "type should be static shaped memref") &&
+         v.expect(!value || value.is(Kind::Unit) ||
+                      (value.is(Kind::Opaque) && sameShapeAndElement(value.type(), type)),
+                  "initial value should be a unit, or elements of the global's shape and type") &&
+         v.optionalAttr("constant", Kind::Unit) && family::verifyAlignment(op, v);
+}
+
 inline constexpr OpDefinition kAllocation{
     .operands = "i* i*",
     .results = "M",
@@ -64,7 +154,7 @@ inline constexpr OpDefinition kAllocation{
     .verify =
         [](Op op, Verifier &v) {
           return family::verifyDynamicSizes(v, resultType(op), op.group(0)) &&
-                 v.optionalAttr("alignment", Kind::Int) &&
+                 family::verifyAlignment(op, v) &&
                  v.expect(op.group(1).size() == layoutSymbols(resultType(op)),
                           "symbol operand count does not equal memref symbol count");
         },
@@ -91,7 +181,15 @@ inline void globalSyntax(Syntax &s) {
 } // namespace detail
 
 inline constexpr OpDefinition kAlloc = detail::kAllocation.named("memref.alloc");
-inline constexpr OpDefinition kAlloca = detail::kAllocation.named("memref.alloca");
+inline constexpr OpDefinition kAlloca = [] {
+  OpDefinition made = detail::kAllocation.named("memref.alloca");
+  made.verify = [](Op op, Verifier &v) {
+    return v.expect(op.parent() && !op.parent().has(kSymbolTable),
+                    "requires an ancestor op with AutomaticAllocationScope trait") &&
+           detail::kAllocation.verify(op, v);
+  };
+  return made;
+}();
 
 inline constexpr OpDefinition kDealloc{
     .name = "memref.dealloc",
@@ -159,7 +257,7 @@ inline constexpr OpDefinition kLoad{
     .operands = "M i*",
     .results = "_",
     .syntax = [](Syntax &s) { s.result(family::accessSyntax(s, 0).element()); },
-    .verify = [](Op op, Verifier &v) { return family::verifyAccess(op, v, 0, op.result()); },
+    .verify = detail::verifyLoadOrStore,
 };
 
 inline constexpr OpDefinition kStore{
@@ -172,7 +270,7 @@ inline constexpr OpDefinition kStore{
           s.token(",");
           family::accessSyntax(s, 1);
         },
-    .verify = [](Op op, Verifier &v) { return family::verifyAccess(op, v, 1, op.operand(0)); },
+    .verify = detail::verifyLoadOrStore,
 };
 
 inline constexpr OpDefinition kSubview{
@@ -180,12 +278,7 @@ inline constexpr OpDefinition kSubview{
     .operands = "M i* i* i*",
     .results = "M",
     .syntax = family::sliceSyntax,
-    .verify =
-        [](Op op, Verifier &v) {
-          return v.expect(detail::operandType(op).hasStrides(), "expects a strided source") &&
-                 detail::sameSpace(op, v) &&
-                 family::verifyWindow(op, v, 1, op.operand(0).type(), op.result().type());
-        },
+    .verify = detail::verifySubview,
 };
 
 inline constexpr OpDefinition kCollapseShape{
@@ -193,8 +286,7 @@ inline constexpr OpDefinition kCollapseShape{
     .operands = "M",
     .results = "M",
     .syntax = family::collapseSyntax,
-    .verify = [](Op op,
-                 Verifier &v) { return family::verifyCollapse(op, v) && detail::sameSpace(op, v); },
+    .verify = detail::verifyCollapse,
 };
 
 inline constexpr OpDefinition kExpandShape{
@@ -202,8 +294,7 @@ inline constexpr OpDefinition kExpandShape{
     .operands = "M i*",
     .results = "M",
     .syntax = family::expandSyntax,
-    .verify = [](Op op,
-                 Verifier &v) { return family::verifyExpand(op, v) && detail::sameSpace(op, v); },
+    .verify = detail::verifyExpand,
 };
 
 inline constexpr OpDefinition kReshape{
@@ -211,7 +302,13 @@ inline constexpr OpDefinition kReshape{
     .operands = "m M",
     .results = "m",
     .syntax = family::reshapeSyntax,
-    .verify = family::verifyReshape,
+    .verify =
+        [](Op op, Verifier &v) {
+          return family::verifyReshape(op, v) &&
+                 v.expect(detail::isPlain(detail::operandType(op)) &&
+                              detail::isPlain(detail::resultType(op)),
+                          "expects source and result to have the identity layout");
+        },
 };
 
 inline constexpr OpDefinition kReinterpretCast{
@@ -233,16 +330,7 @@ inline constexpr OpDefinition kReinterpretCast{
           list(",", "strides", "static_strides", 3);
           s.conversion("to");
         },
-    .verify =
-        [](Op op, Verifier &v) {
-          const Type result = op.result().type();
-          return family::verifyMixedList(op, v, "static_offsets", 1, 1) &&
-                 family::verifyMixedList(op, v, "static_sizes", 2, result.rank()) &&
-                 family::verifyMixedList(op, v, "static_strides", 3, result.rank()) &&
-                 detail::sameSpace(op, v) &&
-                 v.expectType(result.element(), op.operand(0).type().element(),
-                              "the elements of the result");
-        },
+    .verify = detail::verifyReinterpretCast,
 };
 
 inline constexpr OpDefinition kGlobal{
@@ -250,13 +338,7 @@ inline constexpr OpDefinition kGlobal{
     .operands = "",
     .results = "",
     .syntax = detail::globalSyntax,
-    .verify =
-        [](Op op, Verifier &v) {
-          const Type type = op.attr("type").type();
-          return v.expectAttr("sym_name", Kind::String) &&
-                 v.expect(type.is(Kind::MemRef) && type.hasStaticShape(),
-                          "type should be static shaped memref");
-        },
+    .verify = detail::verifyGlobal,
 };
 
 inline constexpr OpDefinition kGetGlobal{
@@ -273,7 +355,8 @@ inline constexpr OpDefinition kGetGlobal{
     .verify =
         [](Op op, Verifier &v) {
           const Op global = v.lookup(op.attr("name"));
-          return v.expect(global.is(kGlobal), "does not reference a valid global memref") &&
+          return v.expect(global.is(kGlobal) && !op.attr("name").nested(),
+                          "does not reference a valid global memref") &&
                  v.expectType(op.result().type(), global.attr("type").type(), "the result");
         },
 };

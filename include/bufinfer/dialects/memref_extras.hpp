@@ -14,7 +14,7 @@ inline bool sameElements(Op op, Verifier &v) {
 }
 
 inline bool identityLayouts(Op op, Verifier &v) {
-  return v.expect(operandType(op).isIdentity() && resultType(op).isIdentity(),
+  return v.expect(isPlain(operandType(op)) && isPlain(resultType(op)),
                   "expects source and result to have the identity layout") &&
          sameSpace(op, v);
 }

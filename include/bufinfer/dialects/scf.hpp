@@ -40,13 +40,12 @@ inline constexpr OpDefinition kFor{
     .flow =
         [](Value value, Flow &flow) {
           const Op loop = value.owner();
-          const auto lower = value.isResult() ? constantInt(loop.operand(0)) : std::nullopt;
-          const auto upper = lower ? constantInt(loop.operand(1)) : std::nullopt;
+          const std::int64_t lower = constantInt(loop.operand(0)).value_or(-1);
+          const std::int64_t upper = constantInt(loop.operand(1)).value_or(-1);
           // An `i8` spelled 200 is negative, unless the loop is unsigned.
           const unsigned width = loop.operand(0).type().width();
-          const bool plain =
-              upper && *lower >= 0 && (width == 0 || width >= 64 || (*upper >> (width - 1)) == 0);
-          family::carry(value, flow, 3, plain && *lower < *upper);
+          const bool fits = width == 0 || width >= 64 || (upper >> (width - 1)) == 0;
+          family::carry(value, flow, 3, fits && lower >= 0 && lower < upper);
         },
     .runs = family::repeatedly,
     .rewrite = family::convert,
@@ -184,7 +183,7 @@ inline constexpr OpDefinition kIndexSwitch{
           bool filled = cases.size() + 1 == op.numRegions();
           for (std::uint32_t i = 0; i < op.numRegions(); ++i)
             filled = filled && op.body(i);
-          return v.expectAttr("cases", Kind::IntArray) &&
+          return family::verifyIntList(op, v, "cases") &&
                  v.expect(filled,
                           "expects a region with a block for each case, and one for the default") &&
                  v.expect(std::adjacent_find(cases.begin(), cases.end()) == cases.end(),

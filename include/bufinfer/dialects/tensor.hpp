@@ -81,6 +81,50 @@ inline void indexedSyntax(Syntax &s) {
   s.functionalType();
 }
 
+/// `part` has the leading shape of `indices`, then that of `whole` with the indexed dimensions
+/// left out, or as 1.
+inline bool verifyIndexed(Op op, Verifier &v, Type whole, Type indices, Type part) {
+  const std::string_view name = op.definition().data;
+  const Ints dims = op.attr(name).ints();
+  bool valid =
+      !dims.empty() && indices.rank() != 0 && indices.shape().back() == std::int64_t(dims.size());
+  for (std::size_t i = 0; i < dims.size(); ++i)
+    valid = valid && dims[i] > (i == 0 ? -1 : dims[i - 1]) && dims[i] < whole.rank();
+  if (!family::verifyIntList(op, v, name) || !v.optionalAttr("unique", Kind::Unit) ||
+      !v.expect(bufinfer::detail::satisfies(indices.element(), 'I'),
+                "expects indices of integers") ||
+      !v.expect(valid, "expects increasing dimensions, one for each coordinate of the indices"))
+    return false;
+  Dims full(indices.shape().first(indices.rank() - 1));
+  Dims reduced = full;
+  for (std::size_t dim = 0; dim < whole.rank(); ++dim) {
+    const bool indexed = std::binary_search(dims.begin(), dims.end(), std::int64_t(dim));
+    full.push_back(indexed ? 1 : whole.shape()[dim]);
+    if (!indexed)
+      reduced.push_back(whole.shape()[dim]);
+  }
+  return (part.element() == whole.element() && (part.shape() == full || part.shape() == reduced)) ||
+         v.fail({"type mismatch: '", part, "' does not follow from the indices"});
+}
+
+inline bool verifyGather(Op op, Verifier &v) {
+  return verifyIndexed(op, v, op.operand(0).type(), op.operand(1).type(), op.result().type());
+}
+
+inline bool verifyScatter(Op op, Verifier &v) {
+  return v.expectAttr("unique", Kind::Unit) &&
+         v.expectType(op.result().type(), op.operand(1).type(), "the result") &&
+         verifyIndexed(op, v, op.operand(1).type(), op.operand(2).type(), op.operand(0).type());
+}
+
+inline bool verifyBitcast(Op op, Verifier &v) {
+  const Type from = op.operand(0).type();
+  const Type to = op.result().type();
+  return v.expect(from.element().width() != 0 && from.element().width() == to.element().width() &&
+                      family::compatibleShapes(from, to),
+                  "operand type and result type are cast incompatible");
+}
+
 } // namespace detail
 
 inline constexpr OpDefinition kDim{
@@ -109,7 +153,7 @@ inline constexpr OpDefinition kExtract{
     .operands = "T i*",
     .results = "_",
     .syntax = memref::kLoad.syntax,
-    .verify = memref::kLoad.verify,
+    .verify = [](Op op, Verifier &v) { return family::verifyAccess(op, v, 0, op.result()); },
     .rewrite = family::convertTo<memref::kLoad>,
 };
 
@@ -280,18 +324,23 @@ inline constexpr OpDefinition kReshape{
 
 /// As in MLIR 22, these have no rule.
 inline constexpr std::array kUnruled{
-    OpDefinition{
-        .name = "tensor.bitcast", .operands = "t", .results = "t", .syntax = family::castSyntax},
+    OpDefinition{.name = "tensor.bitcast",
+                 .operands = "t",
+                 .results = "t",
+                 .syntax = family::castSyntax,
+                 .verify = detail::verifyBitcast},
     OpDefinition{.name = "tensor.gather",
                  .operands = "T T",
                  .results = "T",
                  .data = "gather_dims",
-                 .syntax = detail::indexedSyntax},
+                 .syntax = detail::indexedSyntax,
+                 .verify = detail::verifyGather},
     OpDefinition{.name = "tensor.scatter",
                  .operands = "T T T",
                  .results = "T",
                  .data = "scatter_dims",
-                 .syntax = detail::indexedSyntax},
+                 .syntax = detail::indexedSyntax,
+                 .verify = detail::verifyScatter},
 };
 
 inline void addTo(Registry &registry) {

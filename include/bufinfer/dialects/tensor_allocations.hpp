@@ -50,8 +50,7 @@ template <class SizeAt> Value allocateResultWith(Op op, Rewriter &r, const SizeA
 inline bool verifyBody(Op op, Verifier &v) {
   const Type type = op.result().type();
   return v.expect(static_cast<bool>(op.body()), "expects a body") &&
-         v.expectTypes(op.body().arguments(), std::vector<Type>(type.rank(), op.context().index()),
-                       "body arguments") &&
+         v.expectAll(op.body().arguments(), type.rank(), op.context().index(), "body arguments") &&
          v.expectType(op.body().terminator().operand(0).type(), type.element(),
                       "the yielded value");
 }
@@ -87,7 +86,7 @@ inline bool verifyPad(Op op, Verifier &v) {
     fits = size == kDynamic || size == result.shape()[dim];
   }
   return (fits || v.fail({"specified type '", result, "' does not match the padded source"})) &&
-         verifyBody(op, v);
+         v.optionalAttr("nofold", Kind::Unit) && verifyBody(op, v);
 }
 
 inline void rewritePad(Op op, Rewriter &r) {
@@ -106,7 +105,7 @@ inline void rewritePad(Op op, Rewriter &r) {
 inline bool verifyConcat(Op op, Verifier &v) {
   const Type result = op.result().type();
   const auto along = static_cast<std::size_t>(op.attr("dim").integer());
-  if (!v.expectAttr("dim", Kind::Int) ||
+  if (!family::verifyInteger(op, v, "dim", op.context().i64()) ||
       !v.expect(!op.operands().empty(), "requires at least one input") ||
       !v.expect(along < result.rank(), "concatenation dim must be less than the tensor rank"))
     return false;
@@ -200,8 +199,7 @@ inline constexpr OpDefinition kFromElements{
           const Type type = op.result().type();
           return v.expect(type.hasStaticShape() && type.numElements() == op.operands().size(),
                           "expects one operand for each element of a static shape") &&
-                 v.expectTypes(op.operands(),
-                               std::vector<Type>(op.operands().size(), type.element()), "elements");
+                 v.expectAll(op.operands(), op.operands().size(), type.element(), "elements");
         },
     .typeRule = family::fresh,
     .rewrite = detail::rewriteFromElements,

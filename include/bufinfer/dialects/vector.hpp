@@ -27,7 +27,7 @@ inline bool verifyBroadcast(Op op, Verifier &v) {
 inline bool verifyPosition(Op op, Verifier &v, unsigned group, Value whole, Value part) {
   const Ints position = op.attr("static_position").ints();
   const Dims dims = dimsOf(whole);
-  if (!v.expectAttr("static_position", Kind::IntArray) ||
+  if (!family::verifyIntList(op, v, "static_position") ||
       !v.expect(countDynamic(position) == op.groupSpan(group).size,
                 "mismatch between dynamic and static positions") ||
       !v.expect(position.size() <= dims.size(),
@@ -121,7 +121,7 @@ inline bool verifyInsertSlice(Op op, Verifier &v) {
 }
 
 inline bool verifyScalablePart(Op op, Verifier &v, Value whole, Value part) {
-  return v.expectAttr("pos", Kind::Int) && sameElements(v, whole, part) &&
+  return family::verifyInteger(op, v, "pos", op.context().i64()) && sameElements(v, whole, part) &&
          v.expect(whole.type().rank() == 1 && whole.type().scalableDims() != 0 &&
                       part.type().rank() == 1,
                   "expects a 1-D part of a scalable 1-D vector") &&
@@ -160,7 +160,7 @@ inline bool verifyTranspose(Op op, Verifier &v) {
   for (const std::int64_t number : permutation)
     if (const auto dim = static_cast<std::size_t>(number); dim < seen.size() && seen[dim]++ == 0)
       sizes.push_back(from.shape()[dim]);
-  return v.expectAttr("permutation", Kind::IntArray) && keepsElements(op, v) &&
+  return family::verifyIntList(op, v, "permutation") && keepsElements(op, v) &&
          v.expect(permutation.size() == from.rank() && sizes.size() == from.rank(),
                   "expects a permutation of the source's dimensions") &&
          v.expect(op.result().type().shape() == sizes, "dimension size mismatch");
@@ -179,7 +179,7 @@ inline bool verifyShuffle(Op op, Verifier &v) {
   for (const std::int64_t index : mask)
     if (index < -1 || index >= choices)
       return v.fail({"mask index ", index, " out of range"});
-  return v.expectAttr("mask", Kind::IntArray) && keepsElements(op, v) &&
+  return family::verifyIntList(op, v, "mask") && keepsElements(op, v) &&
          sameElements(v, op.operand(0), op.operand(1)) &&
          v.expect(sameRank && Ints(dims[0]) == dims[1] &&
                       (op.operand(0).type().scalableDims() | op.operand(1).type().scalableDims()) ==
@@ -211,10 +211,8 @@ inline bool verifyHalves(Verifier &v, ValueRange halves, Value whole) {
 }
 
 inline bool verifyElements(Verifier &v, Type whole, ValueRange elements) {
-  bool valid = v.expect(whole.numElements() == elements.size(), "expects one value per element");
-  for (const Value element : elements)
-    valid = valid && v.expectType(element.type(), whole.element(), "each element");
-  return valid;
+  return v.expectAll(elements, static_cast<std::size_t>(whole.numElements()), whole.element(),
+                     "elements");
 }
 
 inline void toElementsSyntax(Syntax &s) {
@@ -237,7 +235,7 @@ inline bool verifyConstantMask(Op op, Verifier &v) {
   const Ints sizes = op.attr("mask_dim_sizes").ints();
   const Dims dims = dimsOf(op.result());
   bool valid =
-      v.expectAttr("mask_dim_sizes", Kind::IntArray) && verifyMaskSizes(op, v, sizes.size());
+      family::verifyIntList(op, v, "mask_dim_sizes") && verifyMaskSizes(op, v, sizes.size());
   for (std::size_t i = 0; valid && i < sizes.size(); ++i)
     valid = v.expect((sizes[i] == 0) == (sizes[0] == 0),
                      "expected all mask dim sizes to be zeros if one is") &&
@@ -266,19 +264,20 @@ inline void printSyntax(Syntax &s) {
     }
 }
 
+inline constexpr std::array<std::string_view, 5> kMarks{"newline", "no_punctuation", "comma",
+                                                        "open", "close"};
+inline constexpr family::Enumeration kPunctuation{"vector", "punctuation", kMarks};
+
 inline bool verifyPrint(Op op, Verifier &v) {
-  constexpr std::array<std::string_view, 5> marks{"newline", "no_punctuation", "comma", "open",
-                                                  "close"};
   const Type type = op.operand(0).type();
-  const std::string_view mark = op.attr("punctuation") ? caseOf(op.attr("punctuation")) : marks[0];
+  const Attribute mark = op.attr("punctuation");
   return v.expect(!type || type.is(Kind::Vector) || type.is(Kind::Integer) ||
                       type.is(Kind::Index) || type.is(Kind::Float),
                   "operand #0 must be a vector, an integer, an index or a float") &&
          v.optionalAttr("stringLiteral", Kind::String) &&
-         v.optionalAttr("punctuation", Kind::Opaque) &&
-         v.expect(std::find(marks.begin(), marks.end(), mark) != marks.end(),
-                  "expects a valid punctuation") &&
-         v.expect(!op.attr("stringLiteral") || (!type && mark == marks[0]),
+         kPunctuation.verify(op, v, "punctuation") &&
+         v.expect(!op.attr("stringLiteral") ||
+                      (!type && (!mark || kPunctuation.caseOf(mark) == kMarks[0])),
                   "failed to verify that `source` or `punctuation` are not set when printing "
                   "strings");
 }

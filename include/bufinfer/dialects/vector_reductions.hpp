@@ -1,6 +1,7 @@
 // The ops of the `vector` dialect that combine elements: reductions, scans and products.
 #pragma once
 
+#include "bufinfer/dialects/elementwise.hpp"
 #include "bufinfer/dialects/vector_shapes.hpp"
 
 namespace bufinfer::vector {
@@ -9,7 +10,7 @@ namespace detail {
 
 inline bool verifyReduction(Op op, Verifier &v) {
   const Type result = op.result().type();
-  return v.expectAttr("kind", Kind::Opaque) && v.optionalAttr("fastmath", Kind::Opaque) &&
+  return v.expectAttr("kind", Kind::Opaque) && family::kFastMath.verify(op, v, "fastmath") &&
          v.expect(op.operand(0).type().rank() <= 1, "unsupported reduction rank") &&
          keepsElements(op, v) && verifyKind(op, v, result) &&
          (!op.operand(1) || v.expectType(op.operand(1).type(), result, "the accumulator"));
@@ -33,8 +34,8 @@ inline bool isReduced(Verifier &v, Value value, Ints dims) {
 }
 
 inline bool verifyMultiReduction(Op op, Verifier &v) {
-  return v.expectAttr("kind", Kind::Opaque) && v.expectAttr("reduction_dims", Kind::IntArray) &&
-         verifyKind(op, v, {}) && keepsElements(op, v) &&
+  return v.expectAttr("kind", Kind::Opaque) && family::verifyIntList(op, v, "reduction_dims") &&
+         kKinds.verify(op, v, "kind") && keepsElements(op, v) &&
          v.expectType(op.operand(1).type(), op.result().type(), "the accumulator") &&
          isReduced(v, op.result(), without(op.operand(0), op.attr("reduction_dims").ints()));
 }
@@ -44,7 +45,8 @@ inline bool verifyScan(Op op, Verifier &v) {
   Dims rest = without(op.operand(0), {dim});
   for (std::size_t i = 0; i < rest.size(); ++i)
     rest[i] = std::abs(rest[i]);
-  return v.expectAttr("kind", Kind::Opaque) && v.expectAttr("reduction_dim", Kind::Int) &&
+  return v.expectAttr("kind", Kind::Opaque) &&
+         family::verifyInteger(op, v, "reduction_dim", op.context().i64()) &&
          v.expect(op.attr("inclusive").type().isBool(), "requires a boolean 'inclusive'") &&
          v.expectTypes(op.results(), op.operands(), "results") &&
          v.expect(rest.size() < op.operand(0).type().rank() && op.operand(1).type().shape() == rest,
@@ -102,6 +104,9 @@ inline void contractSyntax(Syntax &s) {
   family::format(s, "%0 , %1 , %2 {} : :0 , :1 into :r");
 }
 
+inline constexpr std::array<std::string_view, 2> kIteratorNames{"parallel", "reduction"};
+inline constexpr family::Enumeration kIterators{"vector", "iterator_type", kIteratorNames};
+
 inline bool verifyContract(Op op, Verifier &v) {
   const auto maps = op.attr("indexing_maps").elements();
   const auto iterators = op.attr("iterator_types").elements();
@@ -129,7 +134,9 @@ inline bool verifyContract(Op op, Verifier &v) {
   }
   std::size_t contracted = 0;
   for (std::size_t dim = 0; dim < users.size(); ++dim) {
-    const std::string_view kind = caseOf(iterators[dim]);
+    const bool quoted = iterators[dim].is(Kind::String) && !op.data().generic;
+    const std::string_view kind =
+        quoted ? iterators[dim].text() : kIterators.caseOf(iterators[dim]);
     if ((kind != "parallel" && kind != "reduction") || users[dim] % 4 == 0)
       return v.fail({"expects iterator ", dim, " to be a parallel or a reduction of an input"});
     contracted += kind == "reduction" && users[dim] % 4 == 3 ? 1U : 0U;

@@ -40,27 +40,20 @@ inline std::int64_t bitsOf(Type scalar) {
   return scalar.is(Kind::Index) ? 64 : scalar.width();
 }
 
-/// The `add` of `#vector.kind<add>`, or of a plain string.
-inline std::string_view caseOf(Attribute attribute) {
-  std::string_view text = attribute.text();
-  text = text.substr(0, text.find_last_not_of("> \t\r\n") + 1);
-  return text.substr(text.find_last_of("< \t\r\n") + 1);
-}
+/// Those for floats come first, and then those for integers; the first two are for both.
+inline constexpr std::array<std::string_view, 13> kKindNames{
+    "add",   "mul",   "minnumf", "maxnumf", "minimumf", "maximumf", "minui",
+    "minsi", "maxui", "maxsi",   "and",     "or",       "xor"};
+inline constexpr family::Enumeration kKinds{"vector", "kind", kKindNames};
 
-/// The op's `kind`, if it has one, can combine values of `element`; of any type if that is null.
+/// The op's `kind`, if it has one, can combine values of `element`.
 inline bool verifyKind(Op op, Verifier &v, Type element) {
-  constexpr std::array<std::string_view, 13> kinds{
-      "add",   "mul",   "minnumf", "maxnumf", "minimumf", "maximumf", "minui",
-      "minsi", "maxui", "maxsi",   "and",     "or",       "xor"};
-  const Attribute kind = op.attr("kind");
-  const auto which =
-      std::find(kinds.begin(), kinds.end(), kind ? caseOf(kind) : "add") - kinds.begin();
-  if (which == std::ptrdiff_t{kinds.size()} || (kind && !kind.text().starts_with("#vector")))
-    return v.fail({"expects 'kind' to be a combining kind, such as #vector.kind<add>"});
+  const std::string_view kind = op.attr("kind") ? kKinds.caseOf(op.attr("kind")) : "add";
+  const auto which = std::find(kKindNames.begin(), kKindNames.end(), kind) - kKindNames.begin();
   const bool integral = element.is(Kind::Integer) || element.is(Kind::Index);
-  return !element ||
-         (element.is(Kind::Float) ? which < 6 : integral && (which < 2 || which >= 6)) ||
-         v.fail({"unsupported type '", element, "' for kind '", caseOf(kind), "'"});
+  return kKinds.verify(op, v, "kind") &&
+         ((element.is(Kind::Float) ? which < 6 : integral && (which < 2 || which >= 6)) ||
+          v.fail({"unsupported type '", element, "' for kind '", kind, "'"}));
 }
 
 /// Each result of `map` is another dimension or, if that is allowed, zero.

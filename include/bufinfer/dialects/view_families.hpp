@@ -42,7 +42,7 @@ inline std::vector<Index> mixed(Ints numbers, Values values) {
 inline bool verifyMixedList(Op op, Verifier &v, std::string_view name, unsigned group,
                             std::size_t size) {
   const Ints numbers = op.attr(name).ints();
-  if (!v.expectAttr(name, Kind::IntArray))
+  if (!verifyIntList(op, v, name))
     return false;
   if (numbers.size() != size)
     return v.fail({"expected ", size, " values in '", name, "', got ", numbers.size()});
@@ -168,7 +168,8 @@ inline bool verifyReassociation(Op op, Verifier &v, Type collapsed, Type expande
     std::int64_t product = 1;
     bool dynamic = false;
     for (const Attribute index : op.attr("reassociation").elements()[group].elements()) {
-      if (!index.is(Kind::Int) || index.integer() != std::int64_t(dim))
+      if (!index.is(Kind::Int) || index.type() != op.context().i64() ||
+          index.integer() != std::int64_t(dim))
         return v.fail({"expected reassociation indices to be contiguous"});
       dynamic = dynamic || expanded.shape()[dim] == kDynamic;
       product = mulOrDynamic(product, expanded.shape()[dim++]);

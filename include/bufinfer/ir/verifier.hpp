@@ -42,6 +42,17 @@ public:
     return true;
   }
 
+  /// `actual` must be `size` values of the type `wanted`.
+  bool expectAll(ValueRange actual, std::size_t size, Type wanted, const char *what) {
+    struct Repeated {
+      std::size_t size() const { return count; }
+      Type operator[](std::size_t /*index*/) const { return type; }
+      std::size_t count;
+      Type type;
+    };
+    return expectTypes(actual, Repeated{size, wanted}, what);
+  }
+
   /// The op must have an attribute of this name and kind.
   bool expectAttr(std::string_view name, Kind kind) {
     return current.attr(name) ? optionalAttr(name, kind)

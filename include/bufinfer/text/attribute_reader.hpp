@@ -3,6 +3,8 @@
 
 #include "bufinfer/support/side_table.hpp"
 #include "bufinfer/text/affine_reader.hpp"
+#include "bufinfer/text/annexes.hpp"
+#include "bufinfer/text/elements.hpp"
 
 namespace bufinfer::detail {
 
@@ -49,24 +51,38 @@ public:
   /// `dense<...>` or its like, followed by its type unless that is `given`.
   Attribute elements(Type given) {
     const char *start = in.cursor();
-    if (!seesElements())
-      in.fail("expected an elements attribute");
-    in.identifier();
-    brackets('<');
+    const ElementsReader reader(in);
     const std::string_view text = in.since(start);
     const Type shaped = given ? given : optionalType();
-    if (!shaped.hasStaticShape())
-      in.failAt(start, "elements literal must have a shaped type with static shape");
+    reader.check(shaped, context.i64());
     return context.opaqueAttr(text, shaped);
   }
 
-  /// `loc(...)` if it follows, else null.
-  Attribute optionalLoc() {
+  /// `loc(...)` if it follows, else null. After an op or an argument, `loc(#name)` may come before
+  /// the alias.
+  Attribute optionalLoc(bool trailing = true) {
     const char *start = in.cursor();
     if (in.peek() != 'l' || !in.consume("loc"))
       return {};
-    brackets('(');
+    in.expect('(');
+    const char *inside = in.cursor();
+    if (trailing && in.peek() == '#' && in.name().find('.') == std::string_view::npos) {
+      locationAliases.push_back(in.since(inside));
+    } else if (!in.failed()) {
+      in.moveTo(inside);
+      const Nested nested(*this);
+      LocationReader(in, *this).location();
+    }
+    in.expect(')');
     return context.opaqueAttr(in.since(start));
+  }
+
+  /// At the end of the text, each such alias must have been defined.
+  void checkLocationAliases() {
+    for (const std::string_view name : locationAliases)
+      if (const Node *const *value = aliases.find(name); !value || !isLocation(**value))
+        return in.failAt(name.data(), value ? "expected location attribute"
+                                            : "operation location alias was never defined");
   }
 
   /// What follows the `@` at the cursor. Valid until the next string is read.
@@ -75,7 +91,7 @@ public:
     in.expect('@');
     if (in.cursor() != start + 1)
       in.failAt(start, "expected a symbol name after '@'");
-    return in.peek() == '"' ? in.string() : in.identifier();
+    return in.keywordOrString();
   }
 
   /// A list in parentheses, or one type without them.
@@ -87,13 +103,7 @@ public:
   }
 
   void typeList(char open, char close, std::vector<Type> &types) {
-    in.expect(open);
-    if (in.consume(close))
-      return;
-    do
-      types.push_back(type());
-    while (in.consume(','));
-    in.expect(close);
+    in.list(open, close, [&] { types.push_back(type()); });
   }
 
   /// Makes `name`, sigil included, stand for `value`. False if it is taken.
@@ -132,16 +142,6 @@ private:
     if (!in.failed() && !text.empty() && in.since(text.data()).size() == text.size())
       seen[text] = node;
     return node;
-  }
-
-  void brackets(char open) {
-    if (in.peek() != open)
-      in.expect(open);
-    in.balanced();
-  }
-
-  bool seesElements() const {
-    return in.sees("dense") || in.sees("dense_resource") || in.sees("sparse");
   }
 
   Type optionalType() { return in.consume(':') ? type() : Type(); }
@@ -278,7 +278,7 @@ private:
       return nullptr;
     do {
       const char *start = in.cursor();
-      const Attribute name = context.string(in.peek() == '"' ? in.string() : in.identifier());
+      const Attribute name = context.string(in.keywordOrString());
       if (name.text().empty())
         in.failAt(start, "expected valid attribute name");
       parts.insert(parts.end(),
@@ -294,12 +294,7 @@ private:
 
   const Node *readArray() {
     std::vector<Attribute> elements;
-    in.expect('[');
-    if (in.peek() != ']')
-      do
-        elements.push_back(attribute());
-      while (in.consume(','));
-    in.expect(']');
+    in.list('[', ']', [&] { elements.push_back(attribute()); });
     return context.array(elements).raw();
   }
 
@@ -309,65 +304,45 @@ private:
     return context.symbol(name, in.consume("::") ? symbol() : Attribute());
   }
 
+  /// The value of the integer that `Literals` has read as `text`, if it has one of 64 bits.
+  bool valueOf(std::string_view text, std::int64_t &value) {
+    if (in.failed())
+      return false;
+    const char *resume = text.data() + in.since(text.data()).size();
+    in.moveTo(text.data());
+    const bool fits = in.tryInteger(value);
+    in.moveTo(resume);
+    return fits;
+  }
+
   /// Floats, and integers of more than 64 bits, stay text.
   Attribute number() {
     const char *start = in.cursor();
-    std::int64_t value = 0;
-    const bool fits = in.tryInteger(value);
-    if (!fits) {
-      in.consume('-');
-      if (!isDigit(in.peek()))
-        in.fail("expected constant integer or floating point value");
-      const char *digit = in.cursor();
-      in.moveTo(digit + std::strspn(digit, in.rest().starts_with("0x") ? "0123456789abcdefABCDEFx"
-                                                                       : "0123456789"));
-    }
-    const bool isFloat = in.touches('.');
-    if (isFloat)
-      in.moveTo(fractionEnd(in.cursor()));
+    Literals literal;
+    literal.number(in);
     const std::string_view text = in.since(start);
     Type type = optionalType();
     if (!type)
-      type = isFloat ? context.scalar("f64") : context.i64();
-    const bool isHex = text.starts_with("0x");
-    if (type.is(Kind::Float) ? !isFloat && !isHex
-                             : isFloat || !(type.is(Kind::Integer) || type.is(Kind::Index)))
-      in.failAt(start, concat({"this literal is not valid for type '", type, "'"}));
-    if (!isFloat && !(fits ? fitsInteger(value, type) : type.width() == 0 || type.width() >= 64))
-      in.failAt(start, "integer constant out of range for attribute");
-    return fits && !type.is(Kind::Float) ? context.integer(value, type)
-                                         : context.opaqueAttr(text, type);
+      type = literal.hasFraction() ? context.scalar("f64") : context.i64();
+    literal.check(in, start, type);
+    std::int64_t value = 0;
+    return !type.is(Kind::Float) && valueOf(text, value) ? context.integer(value, type)
+                                                         : context.opaqueAttr(text, type);
   }
 
-  /// The end of `.`, `.5` or `.5e-3`.
-  static const char *fractionEnd(const char *p) {
-    const auto digits = [](const char *from) { return from + std::strspn(from, "0123456789"); };
-    p = digits(p + 1);
-    const char *exponent = *p == 'e' || *p == 'E' ? p + (p[1] == '+' || p[1] == '-' ? 2 : 1) : p;
-    return isDigit(*exponent) ? digits(exponent) : p;
+  std::int64_t strideOrOffset() {
+    if (in.consume('?'))
+      return kDynamic;
+    const std::int64_t value = in.integer();
+    if (value == kDynamic)
+      in.fail("expected a 64-bit signed integer or '?'");
+    return value;
   }
-
-  static bool fitsInteger(std::int64_t value, Type type) {
-    const std::string_view name = type.node().text;
-    if (value < 0 && name.starts_with('u'))
-      return false;
-    if (type.width() >= 63 || type.is(Kind::Index))
-      return true;
-    const std::int64_t range = std::int64_t{1} << type.width();
-    return value >= -range / 2 && value < (name.starts_with('s') ? range / 2 : range);
-  }
-
-  std::int64_t strideOrOffset() { return in.consume('?') ? kDynamic : in.integer(); }
 
   Attribute strided() {
     Dims strides;
     in.expect('<');
-    in.expect('[');
-    if (in.peek() != ']')
-      do
-        strides.push_back(strideOrOffset());
-      while (in.consume(','));
-    in.expect(']');
+    in.list('[', ']', [&] { strides.push_back(strideOrOffset()); });
     std::int64_t offset = 0;
     if (in.consume(',')) {
       in.expect("offset");
@@ -380,31 +355,47 @@ private:
     return context.strided(strides, offset);
   }
 
-  /// `array<i64: 1, 2>`
+  /// `array<i64: 1, 2>`. It stays text unless it holds integers of 64 bits at most.
   Attribute denseArray(const char *start) {
-    const char *open = in.cursor();
     in.expect('<');
     const Type element = type();
-    if (!element.is(Kind::Integer) || element.width() == 1 || element.width() > 64) {
-      if (!element.is(Kind::Integer) && !element.is(Kind::Float))
-        in.failAt(open, "expected integer or float type");
-      if (!in.failed())
-        in.moveTo(open);
-      brackets('<');
-      return context.opaqueAttr(in.since(start));
-    }
+    if (element.width() != 1 && (element.width() == 0 || element.width() % 8 != 0))
+      in.failAt(start, "expected an integer or float type whose bitwidth is a multiple of 8");
+    Literals literals;
     std::vector<std::int64_t> numbers;
+    bool plain = element.is(Kind::Integer) && element.width() != 1;
     if (in.consume(':'))
-      do
-        numbers.push_back(in.integer());
-      while (in.consume(','));
+      do {
+        const char *first = in.cursor();
+        if (element.width() == 1 && !in.sees("true") && !in.sees("false"))
+          in.fail("expected 'true' or 'false' values for i1 type");
+        literals.read(in);
+        plain = plain && valueOf(in.since(first), numbers.emplace_back());
+      } while (in.consume(','));
     in.expect('>');
-    return context.ints(numbers, element);
+    literals.check(in, start, element);
+    return plain ? context.ints(numbers, element) : context.opaqueAttr(in.since(start));
+  }
+
+  /// `distinct[0]<...>`
+  Attribute distinct(const char *start) {
+    in.expect('[');
+    const char *digits = in.cursor();
+    if (in.integer() < 0)
+      in.failAt(digits, "expected distinct ID");
+    const std::string_view number = in.since(digits);
+    in.expect(']');
+    in.expect('<');
+    const Node *value = (in.peek() == '>' ? context.unit() : attribute()).raw();
+    in.expect('>');
+    if (const Node *before = std::exchange(distincts[number], value); before && before != value)
+      in.failAt(start, "referenced attribute does not match previous definition");
+    return context.opaqueAttr(in.since(start));
   }
 
   Attribute keywordAttribute() {
     const char *start = in.cursor();
-    if (seesElements())
+    if (ElementsReader::sees(in))
       return elements({});
     if (in.consume("array"))
       return denseArray(start);
@@ -421,14 +412,11 @@ private:
     if (in.consume("unit"))
       return context.unit();
     if (in.sees("loc"))
-      return optionalLoc();
+      return optionalLoc(false);
     if (in.consume("affine_set"))
       return AffineReader(in, context).set(start);
-    if (in.consume("distinct")) {
-      brackets('[');
-      brackets('<');
-      return context.opaqueAttr(in.since(start));
-    }
+    if (in.consume("distinct"))
+      return distinct(start);
     if (in.peekIdentifier().empty() && in.peek() != '(' && in.peek() != '!')
       in.fail("expected attribute value");
     return context.typeAttr(type());
@@ -438,6 +426,8 @@ private:
   Context &context;
   TextMap<const Node *> aliases;
   TextMap<const Node *> seen;
+  TextMap<const Node *> distincts; ///< By number.
+  std::vector<std::string_view> locationAliases;
   SideTable<std::uint32_t> lastDictionary; ///< By name: the last dictionary that had it.
   std::uint32_t dictionaries = 0;
   unsigned depth = 0;

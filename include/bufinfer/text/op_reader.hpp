@@ -26,6 +26,9 @@ public:
   /// Reads `{...}`. Its first block takes the pending arguments.
   virtual Region region(const OpDefinition &owner, unsigned index, bool implicitEnd) = 0;
 
+  /// The op that `name` stands for in custom form, or else null after an error at `start`.
+  virtual const OpDefinition *customOp(const char *start, std::string_view name) = 0;
+
   /// Property names are literals, so their address finds them without hashing their text.
   const Node *propertyName(std::string_view name) {
     const Node *&cached = names[hashPointer(0, name.data()) % names.size()];
@@ -230,12 +233,36 @@ public:
       state.arguments.back().loc = loc;
   }
 
-  void region(bool implicitEnd) override {
+  Region region(bool implicitEnd) override {
     const auto index = static_cast<unsigned>(state.regions.size() - firstRegion);
     const Region made = state.region(definition(), index, implicitEnd);
-    state.regions.push_back(made);
+    return state.regions.emplace_back(made);
   }
   void emptyRegion() override { state.regions.push_back(state.editor.addRegion()); }
+
+  void oneOpRegion(std::string_view name, Attribute attributes, Span<Type> arguments,
+                   Span<std::uint32_t> operands) override {
+    const OpDefinition *inner = in.failed() ? nullptr : state.customOp(name.data(), name);
+    if (!inner || arguments.empty())
+      return emptyRegion();
+    Editor &editor = state.editor;
+    const Block block = editor.addBlock();
+    editor.appendBlock(state.regions.emplace_back(editor.addRegion()), block);
+    for (const Type type : arguments)
+      editor.addArgument(block, type);
+    OpData data = editor.startOp(*inner, in.offsetOf(name.data()));
+    data.attributes = attributes;
+    data.generic = static_cast<bool>(attributes); // A custom form looks for its own in properties.
+    for (const std::uint32_t position : operands)
+      editor.pushOperand(data, block.argument(position).id());
+    for (unsigned g = 0; inner->operands.needsSizes() && g < inner->operands.size(); ++g)
+      editor.pushGroupSize(g == 0 ? data.numOperands : 0);
+    const Value made = editor.finishOp(data, block, {arguments.back()}).result();
+    data = editor.startOp(*definition().terminator, data.position);
+    editor.pushOperand(data, made.id());
+    editor.finishOp(data, block, {});
+  }
+
   void successor() override { state.successors.push_back(state.scopes.label().id()); }
 
 private:
@@ -274,7 +301,8 @@ private:
           sizes = holder->get(name);
           *holder = context().dictionary({{name, {}}}, *holder);
         }
-    bool valid = sizes.ints().size() == definition().operands.size();
+    bool valid =
+        sizes.type() == context().i32() && sizes.ints().size() == definition().operands.size();
     for (std::size_t group = 0; valid && group < sizes.ints().size(); ++group) {
       valid = sizes.ints()[group] >= 0 && sizes.ints()[group] <= INT32_MAX;
       counts[group] = static_cast<std::uint32_t>(sizes.ints()[group]);

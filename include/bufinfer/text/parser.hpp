@@ -18,15 +18,23 @@ public:
     refuseOtherFormats();
     reserve(in.rest().size());
     const Scopes::Mark mark = scopes.enter(body.region());
+    std::vector<Alias> &aliases = editor.store.aliases;
+    std::size_t beforeOps = 0;
     while (!in.atEnd()) {
-      if (in.peek() == '#' || in.peek() == '!')
-        alias(static_cast<bool>(body.front()));
-      else if (in.sees("{-#"))
-        metadata();
-      else
+      if (in.peek() == '#' || in.peek() == '!') {
+        alias();
+      } else if (const char *start = in.cursor(); in.sees("{-#")) {
+        readMetadata(in);
+        editor.store.metadata.push_back(in.since(start));
+      } else {
         op(body);
+        beforeOps = aliases.size();
+      }
     }
+    for (std::size_t i = beforeOps; i < aliases.size(); ++i)
+      aliases[i].afterOps = true;
     scopes.leave(mark);
+    attributes.checkLocationAliases();
     return in.diagnostic();
   }
 
@@ -55,7 +63,7 @@ private:
     store.lists.reserve(4 * guess);
   }
 
-  void alias(bool afterOps) {
+  void alias() {
     const char *start = in.cursor();
     if (in.name().find('.') != std::string_view::npos)
       in.failAt(start, "alias names with a '.' are reserved for dialects");
@@ -71,15 +79,7 @@ private:
                 concat({"alias '", name, "' expands to more than the limit on size or nesting"}));
     if (!attributes.defineAlias(name, value))
       in.failAt(start, concat({"redefinition of alias id '", name, "'"}));
-    editor.store.aliases.push_back({name, value, afterOps && value->text.starts_with("loc")});
-  }
-
-  /// `{-# dialect_resources: ... #-}`
-  void metadata() {
-    const std::string_view text = in.balanced();
-    if (!text.ends_with("#-}"))
-      in.fail("expected '#-}' to end the file metadata");
-    editor.store.metadata.push_back(text);
+    editor.store.aliases.push_back({name, value});
   }
 
   void op(Block block) {
@@ -142,13 +142,17 @@ private:
   const OpDefinition *customName() {
     const char *start = in.cursor();
     const std::string_view name = in.peekIdentifier();
+    const OpDefinition *known = customOp(start, name);
+    if (known)
+      in.moveTo(start + name.size());
+    return known;
+  }
+
+  const OpDefinition *customOp(const char *start, std::string_view name) override {
     const OpDefinition *known = registry.find(name);
     if (!known && name.find('.') == std::string_view::npos)
       known = registry.find(((qualified = dialect) += '.') += name);
-    if (!known || !known->syntax)
-      return refuse(start, name, known);
-    in.moveTo(start + name.size());
-    return known;
+    return known && known->syntax ? known : refuse(start, name, known);
   }
 
   const OpDefinition *refuse(const char *start, std::string_view name, const OpDefinition *known) {

@@ -119,7 +119,7 @@ public:
   }
   void argumentLoc(Value value) override { loc(out.store.valueLocs.lookup(value.id().index)); }
 
-  void region(bool /*implicitEnd*/) override {
+  Region region(bool /*implicitEnd*/) override {
     const bool labelled = !std::exchange(namedArguments, false);
     std::uint32_t index = printedRegions++;
     if (op().has(kFirstRegionLast) && !isGeneric)
@@ -136,6 +136,7 @@ public:
     }
     newline();
     out.token("}");
+    return op().region(index);
   }
   void emptyRegion() override { ++printedRegions; }
   void successor() override { out.label(op().successor(printedSuccessors++)); }

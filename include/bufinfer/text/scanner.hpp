@@ -103,6 +103,16 @@ public:
       failExpecting(token);
   }
 
+  /// Items between `open` and `close`, parted by commas. There may be none.
+  template <class Item> void list(char open, char close, const Item &item) {
+    expect(open);
+    if (*at != close)
+      do
+        item();
+      while (consume(','));
+    expect(close);
+  }
+
   /// The identifier at the cursor, or nothing.
   std::string_view peekIdentifier() const {
     return startsIdentifier(*at) ? run(at, kInIdentifier) : "";
@@ -156,6 +166,9 @@ public:
     return raw.find('\\') == std::string_view::npos ? raw : unescape(raw);
   }
 
+  /// An identifier or a string. Valid until the next string is read.
+  std::string_view keywordOrString() { return *at == '"' ? string() : identifier(); }
+
   /// Skips the bracket at the cursor and all up to its partner, and returns that text.
   std::string_view balanced() {
     const char *start = at;
@@ -166,8 +179,8 @@ public:
       const std::size_t opener = std::string_view("<([{").find(*p);
       if (opener != std::string_view::npos)
         brackets += ">)]}"[opener];
-      else if (p != start && *p == '"' && stringEnd(p))
-        p = stringEnd(p);
+      else if (const char *close = p != start && *p == '"' ? stringEnd(p) : nullptr)
+        p = close;
       else if (p != start && (*p == '/' || (*p == '>' && (p[-1] == '-' || p[1] == '=') &&
                                             (p[-1] == '-' || brackets.back() != '>'))))
         continue; // `->`, and `>=` in a set.
@@ -219,7 +232,7 @@ private:
   /// The quote that closes the one at `open`, or null.
   static const char *stringEnd(const char *open) {
     for (const char *p = open + 1;; p += 2) {
-      p += std::strcspn(p, "\"\\\n");
+      p += std::strcspn(p, "\"\\\n\v\f");
       if (*p != '\\' || p[1] == '\0')
         return *p == '"' ? p : nullptr;
     }

@@ -100,9 +100,14 @@ public:
   /// `loc(...)` after the last `argument`, if it has one.
   virtual void argumentLoc(Value value) = 0;
   /// The next region. With `implicitEnd`, a missing block or terminator is added.
-  virtual void region(bool implicitEnd = false) = 0;
+  virtual Region region(bool implicitEnd = false) = 0;
   /// The next region has no blocks, and is not spelled.
   virtual void emptyRegion() = 0;
+  /// Only while reading: the next region is not spelled, and its block yields the result of one op
+  /// called `name`, a `word`. That op takes the `arguments` at the positions `operands`, and gives
+  /// the type of the last argument.
+  virtual void oneOpRegion(std::string_view /*name*/, Attribute /*attributes*/,
+                           Span<Type> /*arguments*/, Span<std::uint32_t> /*operands*/) {}
   /// The next successor's label.
   virtual void successor() = 0;
 
@@ -211,12 +216,14 @@ public:
   /// The op's `{...}`, if it has one.
   void attributes() { setAttributes(dictionary(op().attributes())); }
   /// `attributes {...}`, if it has any.
-  void keywordAttributes(std::string_view keyword = "attributes") {
+  Attribute keywordAttributes(std::string_view keyword = "attributes") {
     if (!optional(keyword, op().attributes().numEntries() != 0))
-      return;
+      return {};
     if (!ahead("{", true))
       token("{");
-    attributes();
+    const Attribute entries = dictionary(op().attributes());
+    setAttributes(entries);
+    return entries;
   }
 
   /// Any attribute.
@@ -236,12 +243,16 @@ public:
       setProperty(name, context().unit());
     return present;
   }
-  /// One of `cases`, stored as its position.
+  /// One of `cases`, bare or quoted, stored as its position.
   void enumeration(std::string_view name, Span<std::string_view> cases, Type type = {}) {
     const std::int64_t held = property(name).integer();
     for (std::size_t i = 0; i < cases.size(); ++i)
       if (optional(cases[i], static_cast<std::size_t>(held) == i))
         return setProperty(name, context().integer(static_cast<std::int64_t>(i), type));
+    if (ahead("\"", false))
+      if (const auto found = std::find(cases.begin(), cases.end(), attributeValue({}).text());
+          found != cases.end())
+        return setProperty(name, context().integer(found - cases.begin(), type));
     fail(detail::concat({"expected a valid keyword for attribute '", name, "'"}));
   }
   /// `<fast>`, short for a dialect's attribute such as `#arith.fastmath<fast>`.

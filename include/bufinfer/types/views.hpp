@@ -93,8 +93,8 @@ inline MemRefType expandType(Context &context, MemRefType source, Type result, I
 }
 
 /// The stride of each collapsed group of a strided `source`. False unless every group is certain
-/// to be contiguous.
-inline bool collapsedStrides(MemRefType source, Ints groups, Dims &strides) {
+/// to be contiguous or, with `trusting`, may be.
+inline bool collapsedStrides(MemRefType source, Ints groups, Dims &strides, bool trusting = false) {
   const Ints shape = source.shape();
   const Ints from = source.strides();
   std::size_t first = 0;
@@ -108,7 +108,8 @@ inline bool collapsedStrides(MemRefType source, Ints groups, Dims &strides) {
     strides.push_back(stride);
     for (std::size_t dim = last; dim > first; --dim) {
       stride = mulOrDynamic(stride, shape[dim]);
-      if (shape[dim - 1] != 1 && (stride == kDynamic || stride != from[dim - 1]))
+      const bool known = stride != kDynamic && from[dim - 1] != kDynamic;
+      if (shape[dim - 1] != 1 && (known ? stride != from[dim - 1] : !trusting))
         return false;
     }
     first = last + 1;
