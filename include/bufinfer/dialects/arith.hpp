@@ -43,10 +43,8 @@ inline void carrySyntax(Syntax &s) {
 
 inline bool verifyCarry(Op op, Verifier &v) {
   const Type sum = op.operand(0).type();
-  return family::sameOperandTypes(op, v) &&
-         v.expectTypes(op.results(),
-                       Span<Type>{sum, op.context().withElement(sum, op.context().i1())},
-                       "results");
+  return family::sameOperandTypes(op, v) && v.expectType(op.result(0).type(), sum, "the sum") &&
+         family::verifyCompatible(v, sum, op.result(1).type());
 }
 
 /// `%a, %scale flags : from, scale to to`
@@ -59,11 +57,14 @@ inline void scalingSyntax(Syntax &s) {
 }
 
 inline bool verifyScaling(Op op, Verifier &v) {
-  return family::verifyCompatible(v, op.operand(0).type(), op.operand(1).type()) &&
+  const Type scale = op.operand(1).type();
+  return (!scale.isShaped() || family::verifyCompatible(v, op.operand(0).type(), scale)) &&
          family::verifyConversion(op, v);
 }
 
 inline constexpr OpDefinition kScaling = family::scalar("f f", "f", scalingSyntax, verifyScaling);
+
+inline constexpr const char *kSelectConflict = "inconsistent memory space on true/false operands";
 
 inline bool verifyIndexCast(Op op, Verifier &v) {
   const Type from = op.operand(0).type();
@@ -71,8 +72,8 @@ inline bool verifyIndexCast(Op op, Verifier &v) {
   const auto isPair = [](Type a, Type b) {
     return a.elementOrSelf().is(Kind::Index) && b.elementOrSelf().isSignless();
   };
-  return family::verifyCast(op, v,
-                            family::sameShape(from, to) && (isPair(from, to) || isPair(to, from)));
+  return family::verifyCast(
+      op, v, family::sameContainer(from, to) && (isPair(from, to) || isPair(to, from)));
 }
 
 inline bool verifyBitcast(Op op, Verifier &v) {
@@ -85,6 +86,21 @@ inline bool verifyBitcast(Op op, Verifier &v) {
 
 /// Whether a constant's value is a list of elements, which a global can hold.
 inline bool hasElements(Op constant) { return !constant.attr("value").text().starts_with('#'); }
+
+/// Whether the elements of a `dense<...>` are all spelled alike.
+inline bool isSplat(std::string_view dense) {
+  constexpr std::string_view between = "<>[], \t\r\n";
+  std::string_view first;
+  for (std::size_t end = dense.find('<'), start = 0;
+       (start = dense.find_first_not_of(between, end)) != std::string_view::npos;) {
+    end = dense.find_first_of(between, start);
+    const std::string_view element = dense.substr(start, end - start);
+    if (!first.empty() && element != first)
+      return false;
+    first = element;
+  }
+  return true;
+}
 
 inline std::string globalStem(MemRefType type) {
   std::string stem = "__constant_";
@@ -118,7 +134,9 @@ inline constexpr OpDefinition kConstantOp{
                           "value must be an integer, float, or elements attribute") &&
                  v.expectType(type, value.type(), "the result") &&
                  v.expect(!type.is(Kind::Integer) || type.isSignless(),
-                          "integer return type must be signless");
+                          "integer return type must be signless") &&
+                 v.expect(type.scalableDims() == 0 || detail::isSplat(value.text()),
+                          "can initialize a scalable vector only with a splat");
         },
     .typeRule =
         [](Value, TypeRule &rule) {
@@ -142,7 +160,8 @@ inline constexpr OpDefinition kConstantOp{
         },
 };
 
-/// With a tensor as its condition it works element by element, and has no rule.
+/// With a tensor as its condition it works element by element, and stays on tensors. As in MLIR,
+/// its type is the join all the same.
 inline constexpr OpDefinition kSelect{
     .name = "arith.select",
     .operands = "B _ _",
@@ -164,15 +183,18 @@ inline constexpr OpDefinition kSelect{
           const Type condition = op.operand(0).type();
           const Type result = op.result().type();
           return v.expectTypes(op.operands().slice(1), Span<Type>{result, result}, "values") &&
-                 v.expect(!condition.isShaped() || family::sameShape(condition, result),
+                 v.expect(!condition.isShaped() ||
+                              condition == op.context().withElement(result, op.context().i1()),
                           "expected condition type to have the same shape as the result type");
+        },
+    .typeRule =
+        [](Value, TypeRule &rule) {
+          rule.merge(detail::kSelectConflict).from(rule.operand(1)).from(rule.operand(2));
         },
     .flow =
         [](Value value, Flow &flow) {
           if (const Op op = value.owner(); !op.operand(0).type().isShaped())
-            flow.merge("inconsistent memory space on true/false operands")
-                .from(op.use(1))
-                .from(op.use(2));
+            flow.merge(detail::kSelectConflict).from(op.use(1)).from(op.use(2));
         },
     .rewrite =
         [](Op op, Rewriter &r) {
@@ -196,8 +218,6 @@ inline constexpr OpDefinition kIndexCast{
         [](Op op, Rewriter &r) {
           const Value source = r.operand(op, 0);
           const MemRefType type = r.bufferTypeOf(op.result());
-          if (!type.isRanked())
-            return r.keepOnTensors(op);
           const Value result = r.allocate(type, r.dynamicSizes(source, type));
           linalg::elementwise(r, source, result, [&](ValueRange elements) {
             return r

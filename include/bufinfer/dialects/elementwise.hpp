@@ -17,11 +17,18 @@ inline constexpr std::array<std::string_view, 3> kOverflowFlags{"none", "nsw", "
 inline constexpr Enumeration kFastMath{"arith", "fastmath", kFastMathFlags, true};
 inline constexpr Enumeration kOverflow{"arith", "overflow", kOverflowFlags, true};
 
+inline void optionalRoundingMode(Syntax &s) {
+  bool present = s.ahead("\"", static_cast<bool>(s.property("roundingmode")));
+  for (const std::string_view mode : kRoundingModes)
+    present = present || s.ahead(mode, false);
+  if (present)
+    s.enumeration("roundingmode", kRoundingModes, s.context().i32());
+}
+
 /// The optional flags after an op's operands. Its `data` lists those it takes: `f` for
 /// `fastmath<...>`, `o` for `overflow<...>`, `e` for `exact` and `r` for a rounding mode; `F` is a
 /// `fastmath` that only its `{...}` can hold.
 inline void flags(Syntax &s) {
-  const auto &modes = kRoundingModes;
   for (const char flag : s.definition().data) {
     if (flag == 'f')
       s.optionalShortAttribute("fastmath", "fastmath", "#arith.fastmath");
@@ -29,10 +36,8 @@ inline void flags(Syntax &s) {
       s.optionalShortAttribute("overflow", "overflowFlags", "#arith.overflow");
     else if (flag == 'e')
       s.flag("exact", "isExact");
-    else if (flag == 'r' && std::any_of(modes.begin(), modes.end(), [&](std::string_view mode) {
-               return s.ahead(mode, static_cast<bool>(s.property("roundingmode")));
-             }))
-      s.enumeration("roundingmode", modes, s.context().i32());
+    else if (flag == 'r')
+      optionalRoundingMode(s);
   }
 }
 
@@ -72,11 +77,34 @@ inline bool sameShape(Type a, Type b) {
                       : !b.isShaped();
 }
 
+/// The same, as far as the sizes of tensors are known.
+inline bool mayHaveSameShape(Type a, Type b) {
+  return a.isTensor() ? a.kind() == b.kind() && compatibleShapes(a, b) : sameShape(a, b);
+}
+
+/// Whether `b` is `a` with other elements, as a cast needs it.
+inline bool sameContainer(Type a, Type b) {
+  return sameShape(a, b) && !a.is(Kind::UnrankedTensor) &&
+         a.asTensor().encoding() == b.asTensor().encoding();
+}
+
+/// The generic form spells each type, and there MLIR lets the later operands of an op with one
+/// result be tensors that merely may be of the first one's type.
 inline bool verifySameType(Op op, Verifier &v) {
+  const Type type = op.operand(0).type();
+  const auto mayBeSame = [&](Type other) {
+    const Attribute encoding = type.asTensor().encoding();
+    return op.data().generic && op.results().size() == 1 && type.isTensor() &&
+           type.element() == other.element() && mayHaveSameShape(type, other) &&
+           (!encoding || encoding == other.asTensor().encoding());
+  };
+  for (const Value operand : op.operands())
+    if (operand.type() != type && !mayBeSame(operand.type()))
+      return v.fail({"requires the same type for all operands and results"});
   for (const Value result : op.results())
-    if (!v.expectType(result.type(), op.operand(0).type(), "the result"))
+    if (!v.expectType(result.type(), type, "the result"))
       return false;
-  return sameOperandTypes(op, v) && verifyFlags(op, v);
+  return verifyFlags(op, v);
 }
 
 /// Each result has the type of the operands.
@@ -123,7 +151,7 @@ inline bool verifyConversion(Op op, Verifier &v) {
   const std::string_view rule = op.definition().data;
   return verifyFlags(op, v) &&
          verifyCast(op, v,
-                    sameShape(source, result) && (!rule.ends_with('>') || after > before) &&
+                    sameContainer(source, result) && (!rule.ends_with('>') || after > before) &&
                         (!rule.ends_with('<') || after < before));
 }
 
@@ -155,10 +183,8 @@ inline void powerSyntax(Syntax &s) {
   s.typeOf(1);
 }
 
-/// Whether two operands go together element by element, as far as their sizes are known.
 inline bool verifyCompatible(Verifier &v, Type a, Type b) {
-  return v.expect(a.isTensor() ? b.isTensor() && compatibleShapes(a, b) : sameShape(a, b),
-                  "requires the same shape for all operands and results");
+  return v.expect(mayHaveSameShape(a, b), "requires the same shape for all operands and results");
 }
 
 inline bool verifyPower(Op op, Verifier &v) {

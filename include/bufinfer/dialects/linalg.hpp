@@ -63,23 +63,22 @@ inline void strayAttributes(Syntax &s) {
     s.attributes();
 }
 
-/// `ins(%a : type)`, or nothing, for at most `size` operands of `group`. Returns how many. With
-/// `giveResults`, each tensor adds a result of its type.
-inline std::uint32_t operandGroup(Syntax &s, std::string_view keyword, unsigned group,
-                                  std::uint32_t size = kNone, bool giveResults = false) {
+/// `ins(%a : type)`, or nothing, for at most `size` operands of `group`. Their types are added to
+/// `types` unless that is null.
+inline void operandGroup(Syntax &s, std::string_view keyword, unsigned group,
+                         std::uint32_t size = kNone, std::vector<Type> *types = nullptr) {
   if (!s.optional(keyword, s.left(group) != 0))
-    return 0;
+    return;
   s.glued("(");
   size = s.operands(group, size);
   s.token(":");
   for (std::uint32_t i = 0; i == 0 || i < size; ++i) {
     if (i != 0)
       s.token(",");
-    if (const Type type = s.typeOf(group); giveResults && type.is(Kind::Tensor))
-      s.result(type);
+    if (const Type type = s.typeOf(group); types)
+      types->push_back(type);
   }
   s.token(")");
-  return size;
 }
 
 /// Attributes may also be spelled as in generic form, `<{...}>`.

@@ -63,14 +63,17 @@ struct Subscripts {
   bool operator==(const Subscripts &) const = default;
 };
 
-/// Entry `i` of `dense<2>` or `dense<[2, 3]>`; 1 if there is no attribute, and 0, which rules out
-/// no shape, if it is spelled in another way.
+/// Entry `i` of `dense<2>` or `dense<[2, 3]>`: 1 if there is no attribute, and dynamic if it is
+/// spelled in hexadecimal.
 inline std::int64_t denseEntry(Attribute dense, std::size_t i) {
   std::string_view text = dense.text();
+  if (!dense || text.find('x') != std::string_view::npos)
+    return dense ? kDynamic : 1;
   for (; i > 0; --i)
     text.remove_prefix(text.find(',') + 1);
-  text.remove_prefix(std::min(text.size(), text.find_first_of("-0123456789")));
-  std::int64_t value = dense ? 0 : 1;
+  while (!text.empty() && text[0] != '-' && !bufinfer::detail::isDigit(text[0]))
+    text.remove_prefix(1);
+  std::int64_t value = kDynamic;
   std::from_chars(text.data(), text.data() + text.size(), value);
   return value;
 }

@@ -16,7 +16,8 @@ enum class Body : char {
   Select = '?',     ///< The same, after a condition.
   Convert = '~',    ///< Converts its input.
   Accumulate = '+', ///< Converts its inputs and combines them with the output.
-  Pool = '#',       ///< The same, but the second input gives only the window's shape.
+  Contract = '^',   ///< The same, and it is certain to add up products.
+  Pool = '#',       ///< Accumulates, but the second input gives only the window's shape.
   Random = '!',     ///< Takes two bounds and a seed.
 };
 
@@ -64,16 +65,48 @@ inline bool takes(Body body, std::uint32_t i, Type element, Type output) {
   case Body::Random:
     return i < 2 ? element.is(Kind::Float) && element.width() == 64 && converts(element, output)
                  : element.isSignless() && element.width() == 32;
+  case Body::Contract:
+    return classOf(output) == 'c' ? element == output : converts(element, output);
   default:
     return (body == Body::Pool && i == 1) || converts(element, output);
   }
+}
+
+/// `value`, before any conversions in `body`.
+inline Value unconverted(Value value, Block body) {
+  for (Op op = value.definingOp(); op.has(kPure) && op.operands().size() == 1 && op.block() == body;
+       op = value.definingOp())
+    value = op.operand(0);
+  return value;
+}
+
+/// Whether `body` yields its last argument plus the product of the others.
+inline bool addsProduct(Block body) {
+  constexpr std::array<std::array<std::string_view, 2>, 4> rings{{{"arith.addf", "arith.mulf"},
+                                                                  {"arith.addi", "arith.muli"},
+                                                                  {"arith.ori", "arith.andi"},
+                                                                  {"complex.add", "complex.mul"}}};
+  const auto partner = [&](Op op, Value known) {
+    const Value left = unconverted(op.operand(0), body);
+    const Value right = unconverted(op.operand(1), body);
+    if (left == known)
+      return right;
+    return right == known ? left : Value();
+  };
+  const Op sum = unconverted(body.terminator().operand(0), body).definingOp();
+  const Op product = partner(sum, body.argument(2)).definingOp();
+  return partner(product, body.argument(0)) == body.argument(1) &&
+         std::find(rings.begin(), rings.end(), std::array{sum.name(), product.name()}) !=
+             rings.end();
 }
 
 /// Checks the body if it is spelled out, and otherwise that it can be built for these elements.
 inline bool verifyNamedBody(Op op, Verifier &v, const Description &named, std::size_t loops) {
   const std::uint32_t inputs = op.operands().size() - 1;
   if (!impliesBody(op))
-    return verifyBody(op, v, inputs, loops);
+    return verifyBody(op, v, inputs, loops) &&
+           v.expect(named.body != Body::Contract || addsProduct(op.body()),
+                    "expected add/mul op in the body");
   const Type output = op.operand(inputs).type().element();
   if (!named.elements.empty() && named.elements.find(classOf(output)) == std::string_view::npos)
     return v.fail({"cannot compute elements of type '", output, "'"});
@@ -90,7 +123,9 @@ inline bool verifyOperands(Op op, Verifier &v, const Description &named) {
 
 inline bool verifyDescribed(Op op, Verifier &v, const Description &named) {
   const Indexing indexing(op, named.letters);
+  const Attribute cached = op.attributes().get("linalg.memoized_indexing_maps");
   return verifyOperands(op, v, named) && indexing.verify(v) &&
+         (!cached.is(Kind::Array) || verifyMaps(op, v, cached, indexing.numLoops())) &&
          verifyNamedBody(op, v, named, indexing.numLoops());
 }
 
@@ -103,14 +138,16 @@ inline bool verifyWindowed(Op op, Verifier &v) {
   const std::string_view data = op.definition().data;
   const std::int64_t windows =
       std::count_if(data.begin(), data.end(), [](char c) { return c >= 'X' && c <= 'Z'; });
-  for (const std::string_view name : {"strides", "dilations"})
-    if (const Attribute steps = op.attr(name);
-        steps && (!steps.is(Kind::Opaque) || steps.type().shape() != Ints{windows} ||
-                  steps.type().element() != op.context().i64()))
-      return v.fail({"attribute '", name,
-                     "' failed to satisfy constraint: 64-bit signless int elements attribute of "
-                     "shape [",
-                     windows, "]"});
+  for (const std::string_view name : {"strides", "dilations"}) {
+    const Attribute steps = op.attr(name);
+    if (steps &&
+        (!steps.text().starts_with("dense") || steps.text().starts_with("dense_") ||
+         steps.type().shape() != Ints{windows} || steps.type().element() != op.context().i64()))
+      return v.fail({"attribute '", name, "' must be ", windows, " dense 'i64' elements"});
+    for (std::size_t i = 0; i < std::size_t(windows); ++i)
+      if (denseEntry(steps, i) == 0)
+        return v.fail({"attribute '", name, "' must not hold zero"});
+  }
   return verifyNamed(op, v);
 }
 
@@ -121,7 +158,7 @@ inline bool verifyCopy(Op op, Verifier &v) {
   return kCasts.verify(op, v, "cast") && verifyNamed(op, v);
 }
 
-/// Maps that replace the default indexing may transpose an operand, or broadcast an input along
+/// Maps that replace the default indexing may transpose an input's matrices, or broadcast it along
 /// anything but `k`.
 inline bool verifyMatmul(Op op, Verifier &v) {
   const Attribute maps = op.attr("indexing_maps");
@@ -146,8 +183,11 @@ inline bool verifyMatmul(Op op, Verifier &v) {
       break;
     if (word.find_first_not_of(allowed) != std::string_view::npos)
       return v.fail({"unexpected dim expression in the result of indexing_map #", i});
-    if (word.size() < allowed.size() &&
-        (i == 2 || (word != "k" && word != "bk" && word != "ik" && word != "kj")))
+    if (i == 2 && word != allowed)
+      return v.fail({"invalid output map result dimension"});
+    if (word.size() == 3 && word[0] != 'b')
+      return v.fail({"invalid batch dimension expression in indexing_map #", i});
+    if (word.size() < allowed.size() && word != "k" && word != "bk" && word != "ik" && word != "kj")
       return v.fail({"invalid broadcast requested by indexing_map #", i});
   }
   return verifyNamedBody(op, v, named, loops.size());
@@ -176,7 +216,8 @@ inline bool verifyContract(Op op, Verifier &v) {
 inline void namedEffects(Op op, Effects &effects) {
   const Description named(op.definition().data);
   structuredEffects(op, effects, {op, named.letters},
-                    named.body == Body::Accumulate || named.body == Body::Pool);
+                    named.body == Body::Accumulate || named.body == Body::Contract ||
+                        named.body == Body::Pool);
   if (named.body == Body::Pool && !op.body())
     effects.ignore(1);
 }
@@ -221,19 +262,21 @@ inline bool verifyElementwise(Op op, Verifier &v) {
   std::string_view kind = kKinds.caseOf(op.attr("kind"));
   if (kind.empty())
     return v.fail({"requires attribute 'kind' to be a valid #linalg.elementwise_kind"});
+  const bool isUnsigned = kind.ends_with("_unsigned");
   if (kind.starts_with("max") || kind.starts_with("min"))
     kind = kind.substr(0, 3);
-  const Description named(
+  Description named(
       std::find_if(kFunctions.begin(), kFunctions.end(), [&](const OpDefinition &function) {
         return function.name.substr(std::string_view("linalg.").size()) == kind;
       })->data);
+  named.elements = isUnsigned ? "i" : named.elements;
   const std::size_t loops = op.group(kOutputs)[0].type().rank();
   if (const Attribute maps = op.attr("indexing_maps"))
     return verifyOperands(op, v, named) && verifyMaps(op, v, maps, loops) &&
            verifyNamedBody(op, v, named, loops);
   for (const Value input : op.group(kInputs))
-    if (shapeOf(input.type()).size() != loops)
-      return v.fail({"needs 'indexing_maps' for operands of different ranks"});
+    if (op.data().generic || shapeOf(input.type()).size() != loops)
+      return v.fail({"requires attribute 'indexing_maps'"});
   return verifyDescribed(op, v, named);
 }
 
@@ -257,25 +300,25 @@ inline void elementwiseSyntax(Syntax &s) {
 inline constexpr OpDefinition kCopy =
     detail::structured({}, detail::namedSyntax, detail::verifyCopy, detail::namedEffects)
         .named("linalg.copy", "*,* ~");
-inline constexpr OpDefinition kMatmul = detail::kMapped.named("linalg.matmul", "ik,kj,ij +bifc");
+inline constexpr OpDefinition kMatmul = detail::kMapped.named("linalg.matmul", "ik,kj,ij ^bifc");
 inline constexpr OpDefinition kBatchMatmul =
-    detail::kMapped.named("linalg.batch_matmul", "bik,bkj,bij +bifc");
+    detail::kMapped.named("linalg.batch_matmul", "bik,bkj,bij ^bifc");
 
 namespace detail {
 
 inline constexpr std::array kOtherNamed{
     structured("linalg.elementwise", elementwiseSyntax, verifyElementwise,
                mappedElementwiseEffects),
-    structured({}, mappedSyntax, verifyContract, nullptr).named("linalg.contract", ",, +bifc"),
-    kMapped.named("linalg.batch_reduce_matmul", "bik,bkj,ij +bifc"),
+    structured({}, mappedSyntax, verifyContract, nullptr).named("linalg.contract", ",, ^bifc"),
+    kMapped.named("linalg.batch_reduce_matmul", "bik,bkj,ij ^bifc"),
     kNamed.named("linalg.fill_rng_2d", ",,,ij !"),
-    kNamed.named("linalg.dot", "k,k, +bifc"),
-    kNamed.named("linalg.matvec", "ik,k,i +bifc"),
-    kNamed.named("linalg.vecmat", "k,kj,j +bifc"),
-    kNamed.named("linalg.mmt4d", "ikmo,jkno,ijmn +bifc"),
-    kNamed.named("linalg.batch_matvec", "bik,bk,bi +bifc"),
-    kNamed.named("linalg.batch_vecmat", "bk,bkj,bj +bifc"),
-    kNamed.named("linalg.batch_mmt4d", "bikmo,bjkno,bijmn +bifc"),
+    kNamed.named("linalg.dot", "k,k, ^bifc"),
+    kNamed.named("linalg.matvec", "ik,k,i ^bifc"),
+    kNamed.named("linalg.vecmat", "k,kj,j ^bifc"),
+    kNamed.named("linalg.mmt4d", "ikmo,jkno,ijmn ^bifc"),
+    kNamed.named("linalg.batch_matvec", "bik,bk,bi ^bifc"),
+    kNamed.named("linalg.batch_vecmat", "bk,bkj,bj ^bifc"),
+    kNamed.named("linalg.batch_mmt4d", "bikmo,bjkno,bijmn ^bifc"),
     kNamed.named("linalg.quantized_matmul", "ik,kj,,,ij +ifc"),
     kNamed.named("linalg.quantized_batch_matmul", "bik,bkj,,,bij +ifc"),
     kNamed.named("linalg.conv_1d", "X,u,x +bifc"),
@@ -311,16 +354,16 @@ inline constexpr std::array kOtherNamed{
     kWindowed.named("linalg.pooling_ncw_max", "ncX,u,ncx #bif"),
     kWindowed.named("linalg.pooling_ncw_sum", "ncX,u,ncx #bifc"),
     kWindowed.named("linalg.pooling_nwc_max", "nXc,u,nxc #bif"),
-    kWindowed.named("linalg.pooling_nwc_max_unsigned", "nXc,u,nxc #bif"),
+    kWindowed.named("linalg.pooling_nwc_max_unsigned", "nXc,u,nxc #i"),
     kWindowed.named("linalg.pooling_nwc_min", "nXc,u,nxc #bif"),
-    kWindowed.named("linalg.pooling_nwc_min_unsigned", "nXc,u,nxc #bif"),
+    kWindowed.named("linalg.pooling_nwc_min_unsigned", "nXc,u,nxc #i"),
     kWindowed.named("linalg.pooling_nwc_sum", "nXc,u,nxc #bifc"),
     kWindowed.named("linalg.pooling_nchw_max", "ncXY,uv,ncxy #bif"),
     kWindowed.named("linalg.pooling_nchw_sum", "ncXY,uv,ncxy #bifc"),
     kWindowed.named("linalg.pooling_nhwc_max", "nXYc,uv,nxyc #bif"),
-    kWindowed.named("linalg.pooling_nhwc_max_unsigned", "nXYc,uv,nxyc #bif"),
+    kWindowed.named("linalg.pooling_nhwc_max_unsigned", "nXYc,uv,nxyc #i"),
     kWindowed.named("linalg.pooling_nhwc_min", "nXYc,uv,nxyc #bif"),
-    kWindowed.named("linalg.pooling_nhwc_min_unsigned", "nXYc,uv,nxyc #bif"),
+    kWindowed.named("linalg.pooling_nhwc_min_unsigned", "nXYc,uv,nxyc #i"),
     kWindowed.named("linalg.pooling_nhwc_sum", "nXYc,uv,nxyc #bifc"),
     kWindowed.named("linalg.pooling_ndhwc_max", "nXYZc,uvw,nxyzc #bif"),
     kWindowed.named("linalg.pooling_ndhwc_min", "nXYZc,uvw,nxyzc #bif"),

@@ -8,15 +8,24 @@ namespace bufinfer::linalg {
 
 namespace detail {
 
-/// `ins(...) outs(...) list = [...] {...}`. An op with one group of operands has as many inputs as
-/// outputs. Its `data` is the name of its list, if it has one.
-inline void primitiveOperands(Syntax &s) {
-  const bool halves = s.definition().operands.size() == 1;
+/// Whether the op is `reduce`, whose one group of operands is half inputs and half outputs.
+inline bool hasHalves(const OpDefinition &definition) { return definition.operands.size() == 1; }
+
+/// `ins(...) outs(...) list = [...] {...}`, where `list` is the op's `data`, if it has any. Returns
+/// the types of the operands.
+inline std::vector<Type> primitiveOperands(Syntax &s) {
+  const bool halves = hasHalves(s.definition());
+  std::vector<Type> types;
+  types.reserve(4);
   strayProperties(s);
   strayAttributes(s);
-  const std::uint32_t inputs = operandGroup(s, "ins", kInputs, halves ? s.left(0) / 2 : kNone);
-  const std::uint32_t outputs = operandGroup(s, "outs", halves ? 0 : kOutputs, kNone, true);
-  if (halves && inputs != outputs)
+  operandGroup(s, "ins", kInputs, halves ? s.left(0) / 2 : kNone, &types);
+  const std::size_t inputs = types.size();
+  operandGroup(s, "outs", halves ? 0 : kOutputs, kNone, &types);
+  for (std::size_t i = inputs; i < types.size(); ++i)
+    if (types[i].is(Kind::Tensor))
+      s.result(types[i]);
+  if (halves && types.size() != 2 * inputs)
     s.fail("expected as many inputs as outputs");
   if (const std::string_view list = s.definition().data; !list.empty()) {
     s.token(list);
@@ -24,6 +33,7 @@ inline void primitiveOperands(Syntax &s) {
     s.intList(list);
   }
   s.attributes();
+  return types;
 }
 
 inline void movementSyntax(Syntax &s) {
@@ -31,16 +41,27 @@ inline void movementSyntax(Syntax &s) {
   s.emptyRegion();
 }
 
-/// The body is either one op that is named first, `{ arith.addf {...} }`, and is kept as the
-/// properties `payload` and `payload_attributes`; or it comes last, `(%a: f32, %b: f32) {...}`.
-inline void payloadSyntax(Syntax &s) {
-  if (s.optional("{", !s.op().body())) {
-    const std::string_view name = s.word(s.property("payload").text());
-    s.setProperty("payload", s.context().string(name));
-    s.setProperty("payload_attributes", s.dictionary(s.property("payload_attributes")));
-    s.token("}");
-    return movementSyntax(s);
-  }
+/// Reads what follows the brace in `{ arith.addf {...} } ins(...) ...`. That op becomes the body.
+/// It takes the inputs, after the output if it reduces.
+inline void readShortBody(Syntax &s) {
+  const std::string_view name = s.word({});
+  const Attribute attributes = s.dictionary({});
+  s.token("}");
+  std::vector<Type> types = primitiveOperands(s);
+  for (Type &type : types)
+    type = elementOf(type);
+  std::vector<std::uint32_t> operands;
+  if (hasHalves(s.definition()))
+    operands.push_back(std::uint32_t(types.size() - 1));
+  for (std::uint32_t i = 0; i + 1 < types.size(); ++i)
+    operands.push_back(i);
+  s.oneOpRegion(name, attributes, types, operands);
+}
+
+/// `ins(...) ... (%a: f32, %b: f32) {...}`. A short body is printed in this form too.
+inline void bodySyntax(Syntax &s) {
+  if (s.optional("{", false))
+    return readShortBody(s);
   primitiveOperands(s);
   if (const ValueRange arguments = s.op().body().arguments(); s.optional("(", true)) {
     for (std::uint32_t i = 0; s.item(i, arguments.size(), ")"); ++i) {
@@ -54,12 +75,6 @@ inline void payloadSyntax(Syntax &s) {
   s.region();
 }
 
-/// The payload op takes an element of each of `operands`, and gives one of the output.
-inline bool verifyPayload(Op op, Verifier &v, ValueRange /*operands*/) {
-  return v.expectAttr("payload", Kind::String) &&
-         v.expect(op.results().size() <= 1, "needs a body to compute several outputs");
-}
-
 inline bool verifySameShapes(Verifier &v, ValueRange values, const char *what) {
   for (std::uint32_t i = 1; i < values.size(); ++i)
     if (values[i].type().shape() != values[0].type().shape())
@@ -69,11 +84,9 @@ inline bool verifySameShapes(Verifier &v, ValueRange values, const char *what) {
 }
 
 inline bool verifyMap(Op op, Verifier &v) {
-  const ValueRange inputs = op.group(kInputs);
   return verifyOutputs(op, v, op.group(kOutputs)) &&
          verifySameShapes(v, op.operands(), "operands") &&
-         (impliesBody(op) ? verifyPayload(op, v, inputs)
-                          : verifyBody(op, v, inputs.size(), op.operand(0).type().rank()));
+         verifyBody(op, v, op.group(kInputs).size(), op.operand(0).type().rank());
 }
 
 /// `narrow` is `wide` without the op's `dimensions`.
@@ -103,8 +116,7 @@ inline bool verifyReduce(Op op, Verifier &v) {
          verifyDropped(op, v, input, outputs[0].type()) &&
          v.expect(std::is_sorted(dimensions.begin(), dimensions.end()),
                   "attribute 'dimensions' should be in increasing order") &&
-         (impliesBody(op) ? verifyPayload(op, v, op.operands())
-                          : verifyBody(op, v, half, input.rank()));
+         verifyBody(op, v, half, input.rank());
 }
 
 /// The implied body yields its input.
@@ -174,9 +186,9 @@ inline bool verifySoftmax(Op op, Verifier &v) {
 } // namespace detail
 
 inline constexpr OpDefinition kMap = detail::structured(
-    "linalg.map", detail::payloadSyntax, detail::verifyMap, detail::elementwiseEffects, "S* S");
+    "linalg.map", detail::bodySyntax, detail::verifyMap, detail::elementwiseEffects, "S* S");
 inline constexpr OpDefinition kReduce =
-    detail::structured({}, detail::payloadSyntax, detail::verifyReduce, nullptr, "S*")
+    detail::structured({}, detail::bodySyntax, detail::verifyReduce, nullptr, "S*")
         .named("linalg.reduce", "dimensions");
 inline constexpr OpDefinition kTranspose =
     detail::structured({}, detail::movementSyntax, detail::verifyTranspose, detail::movementEffects,

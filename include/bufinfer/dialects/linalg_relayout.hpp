@@ -198,7 +198,12 @@ constexpr OpDefinition packing(std::string_view name, Signature operands) {
           .operands = operands,
           .results = "T",
           .syntax = packingSyntax,
-          .verify = verifyPacking};
+          .verify = verifyPacking,
+          // It is given nothing writable, so its result can at most be a view of its source.
+          .effects = [](Op, Effects &effects) {
+            effects.unknown();
+            effects.keepApart(1);
+          }};
 }
 
 inline constexpr std::array kRelayouts{

@@ -158,12 +158,17 @@ public:
   void setProperties(Attribute dictionary) override { opProperties = dictionary; }
 
   void setAttributes(Attribute dictionary) override {
-    if (!opAttributes)
+    if (!opAttributes) {
       opAttributes = dictionary;
-    else
-      for (std::size_t i = 0; i < dictionary.numEntries(); ++i)
-        opAttributes = context().dictionary({{dictionary.entryName(i), dictionary.entryValue(i)}},
-                                            opAttributes);
+      return;
+    }
+    std::vector<NamedAttribute> entries(dictionary.numEntries());
+    for (std::size_t i = 0; i < entries.size(); ++i)
+      entries[i] = {dictionary.entryName(i), dictionary.entryValue(i)};
+    const std::size_t total = opAttributes.numEntries() + entries.size();
+    opAttributes = entries.empty() ? opAttributes : context().dictionary(entries, opAttributes);
+    if (opAttributes.numEntries() != total)
+      in.fail("an attribute occurs more than once in the attribute list");
   }
 
   Attribute property(std::string_view name) override {
@@ -301,8 +306,7 @@ private:
           sizes = holder->get(name);
           *holder = context().dictionary({{name, {}}}, *holder);
         }
-    bool valid =
-        sizes.type() == context().i32() && sizes.ints().size() == definition().operands.size();
+    bool valid = sizes ? sizes.type() == context().i32() && sizes.ints().size() == definition().operands.size() : counts[0] == 0;
     for (std::size_t group = 0; valid && group < sizes.ints().size(); ++group) {
       valid = sizes.ints()[group] >= 0 && sizes.ints()[group] <= INT32_MAX;
       counts[group] = static_cast<std::uint32_t>(sizes.ints()[group]);

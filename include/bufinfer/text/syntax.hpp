@@ -246,13 +246,11 @@ public:
   /// One of `cases`, bare or quoted, stored as its position.
   void enumeration(std::string_view name, Span<std::string_view> cases, Type type = {}) {
     const std::int64_t held = property(name).integer();
+    const bool quoted = optional("\"", false);
     for (std::size_t i = 0; i < cases.size(); ++i)
-      if (optional(cases[i], static_cast<std::size_t>(held) == i))
+      if (optional(cases[i], static_cast<std::size_t>(held) == i) &&
+          (!quoted || optional("\"", false)))
         return setProperty(name, context().integer(static_cast<std::int64_t>(i), type));
-    if (ahead("\"", false))
-      if (const auto found = std::find(cases.begin(), cases.end(), attributeValue({}).text());
-          found != cases.end())
-        return setProperty(name, context().integer(found - cases.begin(), type));
     fail(detail::concat({"expected a valid keyword for attribute '", name, "'"}));
   }
   /// `<fast>`, short for a dialect's attribute such as `#arith.fastmath<fast>`.
