@@ -1,4 +1,4 @@
-foreach(example toy_compiler custom_join encodings)
+foreach(example toy_compiler custom_join encodings custom_op)
   add_test(NAME ${example} COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:${example}>
     -DEXPECTED=${CMAKE_CURRENT_SOURCE_DIR}/expected/${example}.txt
     -P ${CMAKE_CURRENT_SOURCE_DIR}/expect_output.cmake)
