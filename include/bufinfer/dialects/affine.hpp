@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bufinfer/dialects/affine_operands.hpp"
+#include "bufinfer/dialects/memory_hints.hpp"
 #include "bufinfer/text/elements.hpp"
 #include "bufinfer/types/affine.hpp"
 
@@ -52,7 +53,7 @@ inline bool verifySubscripts(Op op, Verifier &v) {
   return v.expectAttr("map", Kind::AffineMap) &&
          v.expect(map.results().size() == op.operand(group - 1).type().rank(),
                   "affine map num results must equal memref rank") &&
-         verifyMapOperands(op, v, map, op.group(group), true);
+         verifyMapOperands(op, v, map, op.group(group));
 }
 
 inline bool verifyAccess(Op op, Verifier &v) {
@@ -102,6 +103,18 @@ inline constexpr std::array kPlain{
     access("affine.store", "_ M i*", "", "{} : :1"),
     access("affine.vector_load", "M i*", "V", "{} : :0 , :r"),
     access("affine.vector_store", "V M i*", "", "{} : :1 , :0"),
+    OpDefinition{.name = "affine.prefetch",
+                 .operands = "M i*",
+                 .results = "",
+                 .syntax =
+                     [](Syntax &s) {
+                       subscripts(s);
+                       family::prefetchHints(s);
+                     },
+                 .verify =
+                     [](Op op, Verifier &v) {
+                       return verifySubscripts(op, v) && family::verifyPrefetchHints(op, v);
+                     }},
     family::formatted("affine.delinearize_index", "i i*", "i*", "%0 into (static_basis%1) {} : :R",
                       verifyDelinearize, kPure),
     family::formatted(

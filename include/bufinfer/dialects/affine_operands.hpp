@@ -45,9 +45,12 @@ inline Role ownRole(Value value) {
         op.name() == "affine.for" ? value.index() == 0 : op.name() == "affine.parallel";
     return counts ? Role::Dim : Role::Neither;
   }
-  if (isDimOp(op)) // MLIR also looks through some views, to the sizes that they were given.
-    return isTopLevel(op.operand(0)) ? Role::Symbol : Role::Unsure;
-  return op.has(kPure) ? Role::NotAsked : Role::Neither;
+  if (isDimOp(op) && isTopLevel(op.operand(0)))
+    return Role::Symbol;
+  if (isDimOp(op)) // MLIR looks through some allocations and views, to the sizes they were given.
+    return op.operand(0).isResult() && constantInt(op.operand(1)) ? Role::Unsure : Role::Neither;
+  const bool pure = op.has(kPure) || op.name() == "builtin.unrealized_conversion_cast";
+  return pure ? Role::NotAsked : Role::Neither;
 }
 
 /// A pure op on symbols gives a symbol, and an affine one on dimensions a dimension.
@@ -99,12 +102,10 @@ inline bool verifyOperandCount(Verifier &v, Attribute map, ValueRange operands) 
                   "operand count and affine map dimension and symbol count must match");
 }
 
-/// `operands` are the dimensions and then the symbols of `map`. With `allDims`, a dimension may
-/// stand for a symbol.
-inline bool verifyMapOperands(Op op, Verifier &v, Attribute map, ValueRange operands,
-                              bool allDims = false) {
+/// `operands` are the dimensions and then the symbols of `map`.
+inline bool verifyMapOperands(Op op, Verifier &v, Attribute map, ValueRange operands) {
   for (std::uint32_t i = 0; i < operands.size(); ++i) {
-    const bool isDim = allDims || i < map.numDims();
+    const bool isDim = i < map.numDims();
     if (roleOf(operands[i], v) > (isDim ? Role::Dim : Role::Unsure) && !mayBeInUnknownScope(op))
       return v.fail({"operand cannot be used as a ", isDim ? "dimension id" : "symbol"});
   }

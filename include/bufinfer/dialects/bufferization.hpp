@@ -68,8 +68,11 @@ inline constexpr OpDefinition kAllocTensor{
     .syntax =
         [](Syntax &s) {
           s.operands(0, "(", ")");
-          if (s.optional("copy", s.left(1) != 0))
-            s.operands(1, "(", ")");
+          if (s.optional("copy", s.left(1) != 0)) {
+            s.glued("(");
+            s.operand(1);
+            s.token(")");
+          }
           if (s.optional("size_hint", s.left(2) != 0)) {
             s.token("=");
             s.operand(2);

@@ -16,6 +16,8 @@ inline std::uint32_t target(Syntax &s, unsigned group, std::uint32_t size = kNon
     return 0;
   s.glued("(");
   size = s.typedOperands(group, size);
+  if (size == 0)
+    s.fail("expected SSA operand");
   s.token(")");
   return size;
 }
@@ -100,6 +102,14 @@ inline constexpr OpDefinition kCondBranch{
             detail::target(s, group);
           }
           s.attributes();
+        },
+    .verify =
+        [](Op op, Verifier &v) {
+          const Attribute weights = op.attr("branch_weights");
+          return !weights ||
+                 v.expect(weights.type() == op.context().i32() && weights.ints().size() == 2 &&
+                              (weights.ints()[0] != 0 || weights.ints()[1] != 0),
+                          "expects two 32-bit branch weights that are not both zero");
         },
     .successorOperands = [](Op op, unsigned successor,
                             OperandSpan) { return op.groupSpan(successor + 1); },

@@ -103,7 +103,7 @@ inline void iterArgs(Syntax &s, unsigned initGroup, std::string_view keyword = "
   s.assignments(initGroup, s.op().body().arguments().slice(inductionVariables));
   s.token("->");
   const bool parenthesized = s.optional("(", true);
-  for (std::uint32_t i = 0; s.item(i, s.op().results().size()); ++i) {
+  for (std::uint32_t i = 0; s.item(i, s.op().results().size(), parenthesized ? ")" : ""); ++i) {
     const Type type = s.resultType();
     s.impliedType(initGroup, type);
     s.argumentType(inductionVariables + i, type);
@@ -211,23 +211,6 @@ inline bool optionalBool(Op op, Verifier &v, std::string_view name) {
   const Attribute flag = op.attr(name);
   return !flag || (flag.is(Kind::Int) && flag.type().isBool()) ||
          v.fail({"expects '", name, "' to be a boolean"});
-}
-
-/// The ways to combine a value with one in memory. An attribute holds the position of one.
-inline constexpr std::array<std::string_view, 16> kAtomicKinds{
-    "addf",     "addi",    "andi", "assign", "maximumf", "maxnumf", "maxs", "maxu",
-    "minimumf", "minnumf", "mins", "minu",   "mulf",     "muli",    "ori",  "xori"};
-
-/// `kind` applies to `type`. With `signs`, a minimum or maximum needs an integer of its sign.
-inline bool verifyAtomicKind(Verifier &v, Attribute kind, Type type, bool signs) {
-  const auto which = static_cast<std::size_t>(kind.integer());
-  if (!kind.is(Kind::Int) || which >= kAtomicKinds.size())
-    return v.fail({"expects a valid kind of reduction"});
-  const std::string_view name = kAtomicKinds[which];
-  const bool signFits = !signs || name.back() == 'i' || type.node().text.starts_with(name.back());
-  return name == "assign" ||
-         (name.back() == 'f' ? type.is(Kind::Float) : type.is(Kind::Integer) && signFits) ||
-         v.fail({"kind '", name, "' does not apply to type '", type, "'"});
 }
 
 /// Whether the shapes could be equal at run time.

@@ -73,6 +73,12 @@ inline bool verifyBufferAttrs(Function function, Verifier &v, std::uint32_t i) {
   const Attribute access = function.argumentAttr(i, "bufferization.access");
   const Attribute layout = function.argumentAttr(i, "bufferization.buffer_layout");
   const std::string_view how = access.text();
+  const Attribute all = function.attr("arg_attrs").elements()[i];
+  for (std::size_t at = 0; at < all.numEntries(); ++at)
+    if (const std::string_view name = all.entryName(at);
+        name.starts_with("bufferization.") && !name.ends_with(".writable") &&
+        !name.ends_with(".access") && !name.ends_with(".buffer_layout"))
+      return v.fail({"attribute '", name, "' is not supported on an argument"});
   return v.expect(!writable || writable.type().isBool(),
                   "'bufferization.writable' is expected to be a boolean attribute") &&
          v.expect(!writable || function.body(),
@@ -182,7 +188,8 @@ inline constexpr OpDefinition kCallOp{
         },
     .verify =
         [](Op op, Verifier &v) {
-          return v.expectAttr("callee", Kind::Symbol) &&
+          return v.expectAttr("callee", Kind::Symbol) && v.optionalAttr("arg_attrs", Kind::Array) &&
+                 v.optionalAttr("res_attrs", Kind::Array) &&
                  v.expect(!op.attr("callee").nested(), "requires a flat symbol reference");
         },
     .rewrite =

@@ -76,6 +76,9 @@ inline bool verifySubview(Op op, Verifier &v) {
 inline bool verifyExpand(Op op, Verifier &v) {
   const MemRefType from = operandType(op);
   return family::verifyExpand(op, v) && v.expect(from.hasStrides(), "expects a strided source") &&
+         v.expect(
+             family::agreesWithType(op.attr("static_output_shape").ints(), resultType(op).shape()),
+             "invalid output shape provided") &&
          v.expectType(resultType(op),
                       expandType(op.context(), from, resultType(op), family::groupsOf(op)),
                       "the result");
@@ -102,12 +105,9 @@ inline bool isPlain(MemRefType type) {
 
 inline bool verifyReinterpretCast(Op op, Verifier &v) {
   const MemRefType to = resultType(op);
-  // The type may leave open what the op states, but not the other way round.
   const auto states = [&](std::string_view name, unsigned group, Ints inType) {
-    const Ints given = op.attr(name).ints();
     return family::verifyMixedList(op, v, name, group, inType.size()) &&
-           (std::equal(inType.begin(), inType.end(), given.begin(),
-                       [](std::int64_t a, std::int64_t b) { return a == kDynamic || a == b; }) ||
+           (family::agreesWithType(op.attr(name).ints(), inType) ||
             v.fail({"expected result type to agree with '", name, "'"}));
   };
   const Window w = family::windowOf(op, 1);

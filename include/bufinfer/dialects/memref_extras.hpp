@@ -1,7 +1,7 @@
 // The ops of the `memref` dialect that bufferization never builds, but meets in its input.
 #pragma once
 
-#include "bufinfer/dialects/format.hpp"
+#include "bufinfer/dialects/memory_hints.hpp"
 #include "bufinfer/dialects/memref.hpp"
 
 namespace bufinfer::memref {
@@ -77,12 +77,15 @@ inline bool verifyTranspose(Op op, Verifier &v) {
                   "result type does not match the transposed input type");
 }
 
+inline bool isAtomic(Op op, Verifier &v) {
+  const Type type = op.result().type();
+  return v.expect(type.isSignless() || type.is(Kind::Float), "expects a signless integer or float");
+}
+
 inline bool verifyAtomic(Op op, Verifier &v) {
   const Type type = op.result().type();
   return family::verifyAccess(op, v, 1, op.operand(0)) &&
-         v.expectType(type, op.operand(0).type(), "the result") &&
-         v.expect(type.isSignless() || type.is(Kind::Float),
-                  "expects a signless integer or float") &&
+         v.expectType(type, op.operand(0).type(), "the result") && isAtomic(op, v) &&
          family::verifyAtomicKind(v, op.attr("kind"), type, false);
 }
 
@@ -107,6 +110,19 @@ inline constexpr std::array kExtras{
                        s.conversion("to");
                      },
                  .verify = verifyTranspose},
+    OpDefinition{.name = "memref.prefetch",
+                 .operands = "M i*",
+                 .results = "",
+                 .syntax =
+                     [](Syntax &s) {
+                       family::format(s, "%0 [%1]");
+                       family::prefetchHints(s);
+                     },
+                 .verify =
+                     [](Op op, Verifier &v) {
+                       return family::verifyIndices(v, operandType(op), op.group(1)) &&
+                              family::verifyPrefetchHints(op, v);
+                     }},
     OpDefinition{.name = "memref.realloc",
                  .operands = "M i?",
                  .results = "M",
@@ -186,6 +202,7 @@ inline constexpr OpDefinition kGenericAtomic{
     .verify =
         [](Op op, Verifier &v) {
           return v.expectType(op.result().type(), op.operand(0).type().element(), "the result") &&
+                 detail::isAtomic(op, v) &&
                  v.expectTypes(op.body().arguments(), op.results(), "body arguments") &&
                  v.expectTypes(op.body().terminator().operands(), op.results(), "yielded values");
         },

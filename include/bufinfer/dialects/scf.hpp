@@ -91,18 +91,9 @@ inline constexpr OpDefinition kWhile{
     .syntax =
         [](Syntax &s) {
           const ValueRange arguments = s.op().body().arguments();
-          const std::uint32_t size =
-              s.ahead("(", !arguments.empty()) ? s.assignments(0, arguments) : 0;
-          s.token(":");
-          s.token("(");
-          for (std::uint32_t i = 0; i < size; ++i) {
-            if (i != 0)
-              s.token(",");
-            s.argumentType(i, s.operandType(0));
-          }
-          s.token(")");
-          s.token("->");
-          s.resultTypes();
+          if (s.ahead("(", !arguments.empty()))
+            s.assignments(0, arguments);
+          s.functionalType(true);
           s.region();
           s.token("do");
           s.region();

@@ -65,17 +65,19 @@ inline bool verifyForall(Op op, Verifier &v) {
   for (unsigned group = 0; group < 3; ++group)
     if (!family::verifyMixedList(op, v, kBounds[group], group, rank))
       return false;
-  for (const Attribute unit : op.attr("mapping").elements())
+  std::size_t mapped = 0;
+  for (const Attribute unit : op.attr("mapping").elements()) {
     if (!unit.is(Kind::Opaque) || !unit.text().starts_with('#'))
       return v.fail({"expects 'mapping' to hold device mapping attributes"});
+    mapped += unit.text().find("mask") == std::string_view::npos ? 1U : 0U; // Not a dimension.
+  }
   const ValueRange arguments = op.body().arguments();
-  const std::size_t mapped = op.attr("mapping").elements().size();
   return v.expect(static_cast<bool>(op.body()), "expects a body") &&
          v.expectAll(arguments.slice(0, rank), rank, op.context().index(), "induction variables") &&
          v.expectTypes(arguments.slice(rank), op.results(), "shared outputs") &&
          v.expectTypes(op.group(kOutputs), op.results(), "outputs") &&
          v.optionalAttr("mapping", Kind::Array) &&
-         v.expect(mapped == 0 || mapped >= rank, "mapping attribute size must match op rank");
+         v.expect(mapped == 0 || mapped == rank, "mapping attribute size must match op rank");
 }
 
 /// A `forall` of at most one thread does not repeat.

@@ -74,7 +74,10 @@ inline bool verifyShapeOf(Op op, Verifier &v) {
 
 inline bool verifyToExtents(Op op, Verifier &v) {
   const Type result = op.result().type();
-  return verifyTypes(op, v) && v.expect(isExtents(result), "expects a 1D tensor of index values");
+  return verifyTypes(op, v) &&
+         v.expect(isShape(op.operand(0).type()) ? isExtents(result)
+                                                : result.element().is(Kind::Index),
+                  "expects a tensor of index values");
 }
 
 template <unsigned Least> bool verifyAtLeast(Op op, Verifier &v) {
@@ -82,8 +85,11 @@ template <unsigned Least> bool verifyAtLeast(Op op, Verifier &v) {
          (op.operands().size() >= Least || v.fail({"requires at least ", Least, " inputs"}));
 }
 
-template <const std::string_view &Name, Kind Wanted> bool verifyWith(Op op, Verifier &v) {
-  return verifyTypes(op, v) && v.expectAttr(Name, Wanted);
+inline bool verifyExtremum(Op op, Verifier &v) {
+  return verifyTypes(op, v) &&
+         (op.operand(0).type() == op.operand(1).type()
+              ? v.expectType(op.result().type(), op.operand(0).type(), "the result")
+              : v.expect(isSize(op.result().type()), "expects a size"));
 }
 
 /// `{...} [1, 2] : type`
@@ -111,9 +117,6 @@ inline bool verifyConstShape(Op op, Verifier &v) {
                   "expects one element in the result for each extent");
 }
 
-inline constexpr std::string_view kValue = "value";
-inline constexpr std::string_view kPassing = "passing";
-inline constexpr std::string_view kMessage = "msg";
 inline constexpr std::string_view kOneToOne = "%0 {} : :0 -> :r";
 inline constexpr std::string_view kTwoToOne = "%0 , %1 {} : :0 , :1 -> :r";
 inline constexpr std::string_view kPredicate = "%0 {} : :0 =i1";
@@ -124,8 +127,8 @@ inline constexpr std::array kPlain{
     formatted("shape.add", "2 2", "2", kTwoToOne, verifyPropagation),
     formatted("shape.mul", "2 2", "2", kTwoToOne, verifyPropagation),
     formatted("shape.div", "2 2", "2", kTwoToOne, verifyPropagation),
-    formatted("shape.max", "5 5", "5", kTwoToOne, verifyTypes),
-    formatted("shape.min", "5 5", "5", kTwoToOne, verifyTypes),
+    formatted("shape.max", "5 5", "5", kTwoToOne, verifyExtremum),
+    formatted("shape.min", "5 5", "5", kTwoToOne, verifyExtremum),
     formatted("shape.dim", "4 2", "2", kTwoToOne, verifyTypes),
     formatted("shape.get_extent", "1 2", "2", kTwoToOne, verifyPropagation),
     formatted("shape.concat", "1 1", "1", kTwoToOne, verifyTypes),
@@ -144,12 +147,19 @@ inline constexpr std::array kPlain{
     formatted("shape.cstr_eq", "1*", "3", kConstraint, verifyTypes),
     formatted("shape.cstr_broadcastable", "1*", "3", kConstraint, verifyAtLeast<2>),
     formatted("shape.assuming_all", "3*", "3", "%0 {} =!shape.witness", verifyAtLeast<1>),
-    formatted("shape.cstr_require", "b", "3", "%0 , $msg {} =!shape.witness",
-              verifyWith<kMessage, Kind::String>),
+    formatted(
+        "shape.cstr_require", "b", "3", "%0 , $msg {} =!shape.witness",
+        [](Op op, Verifier &v) { return verifyTypes(op, v) && v.expectAttr("msg", Kind::String); }),
     formatted("shape.const_witness", "", "3", "$passing {} =!shape.witness",
-              verifyWith<kPassing, Kind::Int>),
+              [](Op op, Verifier &v) {
+                return verifyTypes(op, v) &&
+                       family::verifyInteger(op, v, "passing", op.context().i1());
+              }),
     formatted("shape.const_size", "", "7", "+value:index {} =!shape.size",
-              verifyWith<kValue, Kind::Int>),
+              [](Op op, Verifier &v) {
+                return verifyTypes(op, v) &&
+                       family::verifyInteger(op, v, "value", op.context().index());
+              }),
     OpDefinition{.name = "shape.const_shape",
                  .operands = "",
                  .results = "1",

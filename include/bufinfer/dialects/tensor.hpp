@@ -17,6 +17,38 @@ inline void rebuildView(Op op, Rewriter &r, const OpDefinition &view, Value sour
   r.rebuild(op, view, TensorResults::Buffers);
 }
 
+inline void rewriteCollapse(Op op, Rewriter &r) {
+  Value source = r.operand(op, 0);
+  if (!isCollapsible(source.type().asMemRef(), family::groupsOf(op)))
+    source = r.contiguous(op.use(0));
+  if (const MemRefType type = source.type().asMemRef(); op.result().type().rank() == 0)
+    source = r.cast(source, r.context().memref(Dims(type.rank(), 1), type.element(), type.layout(),
+                                               type.space()));
+  rebuildView(op, r, memref::kCollapseShape, source);
+}
+
+/// On tensors the result's type overrules `output_shape`; on buffers the two must agree.
+inline void rewriteExpand(Op op, Rewriter &r, Value source) {
+  const Ints stated = op.attr("static_output_shape").ints();
+  const Ints shape = op.result().type().shape();
+  if (family::agreesWithType(stated, shape))
+    return rebuildView(op, r, memref::kExpandShape, source);
+  std::vector<Index> sizes = family::mixed(stated, r.group(op, 1));
+  for (std::size_t dim = 0; dim < shape.size(); ++dim)
+    sizes[dim] = shape[dim] == kDynamic ? sizes[dim] : shape[dim];
+  const family::MixedList list(sizes);
+  const Value view =
+      r.create(
+           memref::kExpandShape,
+           {.operands = {source, list.values},
+            .results = {r.typeOf(op.result())},
+            .properties = r.dictionary({{"reassociation", op.attr("reassociation")},
+                                        {"static_output_shape", r.context().ints(list.numbers)}})})
+          .result();
+  r.carryAttributes(op, view, "static_output_shape");
+  r.replace(op.result(), view);
+}
+
 /// `%source into %dest[%i, 0] [4, 4] [1, 1] : part into whole`. Returns `whole`.
 inline Type insertSliceSyntax(Syntax &s) {
   s.operand(0);
@@ -113,7 +145,6 @@ inline bool verifyGather(Op op, Verifier &v) {
 
 inline bool verifyScatter(Op op, Verifier &v) {
   return v.expectAttr("unique", Kind::Unit) &&
-         v.expectType(op.result().type(), op.operand(1).type(), "the result") &&
          verifyIndexed(op, v, op.operand(1).type(), op.operand(2).type(), op.operand(0).type());
 }
 
@@ -284,13 +315,7 @@ inline constexpr OpDefinition kCollapseShape{
     .typeRule = [](Value,
                    TypeRule &rule) { rule.collapse(rule.operand(0), family::groupsOf(rule.op())); },
     .effects = detail::reshapes,
-    .rewrite =
-        [](Op op, Rewriter &r) {
-          const Value source = r.operand(op, 0);
-          const bool isView = isCollapsible(source.type().asMemRef(), family::groupsOf(op));
-          detail::rebuildView(op, r, memref::kCollapseShape,
-                              isView ? source : r.contiguous(op.use(0)));
-        },
+    .rewrite = [](Op op, Rewriter &r) { detail::rewriteCollapse(op, r); },
 };
 
 inline constexpr OpDefinition kExpandShape{
@@ -302,10 +327,7 @@ inline constexpr OpDefinition kExpandShape{
     .typeRule = [](Value,
                    TypeRule &rule) { rule.expand(rule.operand(0), family::groupsOf(rule.op())); },
     .effects = detail::reshapes,
-    .rewrite =
-        [](Op op, Rewriter &r) {
-          detail::rebuildView(op, r, memref::kExpandShape, r.withStrides(op.use(0)));
-        },
+    .rewrite = [](Op op, Rewriter &r) { detail::rewriteExpand(op, r, r.withStrides(op.use(0))); },
 };
 
 inline constexpr OpDefinition kReshape{

@@ -218,9 +218,8 @@ inline bool verifyElements(Verifier &v, Type whole, ValueRange elements) {
 inline void toElementsSyntax(Syntax &s) {
   family::format(s, "%0 {} :");
   const Type type = s.typeOf(0);
-  // Each result needs a name to be of use, and none may cost memory out of proportion to its text.
   if (type.numElements() > limits::kImpliedResults)
-    return s.fail("too many results");
+    return s.fail("the text implies more results than the limit");
   for (std::int64_t i = 0; i < type.numElements(); ++i)
     s.result(type.element());
 }

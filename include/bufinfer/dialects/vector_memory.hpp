@@ -27,8 +27,6 @@ struct Transfer {
     if (const Attribute map = op.attr("permutation_map")) {
       for (const AffineExpr result : map.results())
         all.push_back(result.is(Kind::Dim) ? result.value() : -1);
-    } else if (base().rank() == 0 && Ints(dimsOf(vector())) == Ints{1}) {
-      all.push_back(-1);
     } else {
       for (std::size_t dim = base().rank() - rank(); dim < base().rank(); ++dim)
         all.push_back(std::int64_t(dim));
@@ -72,8 +70,6 @@ inline bool verifyTransfer(Op op, Verifier &v) {
                   "requires a projected permutation_map from the dimensions of the source") &&
          v.expect(dims.size() == transfer.rank(),
                   "requires a permutation_map with result dims of the same rank as the vector") &&
-         v.expect(!transfer.writes || dims.empty() || dims[0] >= 0,
-                  "should not have broadcast dimensions") &&
          v.expect(inBounds ? flags : !op.data().generic,
                   "expects 'in_bounds' to have a boolean for each result of the permutation_map") &&
          v.expect(minorBits(element) <= 0 ||
@@ -162,7 +158,7 @@ inline bool verifyMasked(Op op, Verifier &v) {
 inline bool verifyTypeCast(Op op, Verifier &v) {
   const auto flat = [](MemRefType type) {
     Dims all(type.shape());
-    for (const std::int64_t size : type.element().shape())
+    for (const std::int64_t size : dimsOf(type.element()))
       all.push_back(size);
     return all;
   };
@@ -252,7 +248,11 @@ inline constexpr OpDefinition kScatter = family::destinationStyle<0>({
         },
 });
 
-inline constexpr OpDefinition kYield = family::kYield.named("vector.yield");
+inline constexpr OpDefinition kYield = [] {
+  OpDefinition op = family::kYield.named("vector.yield");
+  op.traits |= kEndsForeignRegions;
+  return op;
+}();
 
 namespace detail {
 

@@ -178,8 +178,12 @@ inline bool verifyReassociation(Op op, Verifier &v, Type collapsed, Type expande
       return v.fail(
           {"expected dimension ", group, " of collapsed type to be the product of its group"});
   }
-  return !groups.empty() ||
-         v.expect(expanded.numElements() == 1, "expects only unit dimensions beside rank 0");
+  // A tensor's dynamic sizes may be taken for 1.
+  const bool trusted = expanded.isTensor() && expanded == op.operand(0).type();
+  for (const std::int64_t size : expanded.shape())
+    if (groups.empty() && size != 1 && (size != kDynamic || !trusted))
+      return v.fail({"expects only unit dimensions beside rank 0"});
+  return true;
 }
 
 inline bool verifyCollapse(Op op, Verifier &v) {
@@ -188,13 +192,14 @@ inline bool verifyCollapse(Op op, Verifier &v) {
 
 inline bool verifyExpand(Op op, Verifier &v) {
   const Type result = op.result().type();
-  if (!verifyMixedList(op, v, "static_output_shape", 1, result.rank()))
-    return false;
-  for (std::size_t dim = 0; dim < result.rank(); ++dim)
-    if (result.shape()[dim] != kDynamic &&
-        result.shape()[dim] != op.attr("static_output_shape").ints()[dim])
-      return v.fail({"invalid output shape provided at pos ", dim});
-  return verifyReassociation(op, v, op.operand(0).type(), result);
+  return verifyMixedList(op, v, "static_output_shape", 1, result.rank()) &&
+         verifyReassociation(op, v, op.operand(0).type(), result);
+}
+
+/// A type may leave open what an op states, but not the other way round.
+inline bool agreesWithType(Ints stated, Ints inType) {
+  return std::equal(stated.begin(), stated.end(), inType.begin(), inType.end(),
+                    [](std::int64_t a, std::int64_t b) { return b == kDynamic || a == b; });
 }
 
 /// `%source {...} : from to to`

@@ -42,6 +42,8 @@ enum Trait : std::uint16_t {
   kUnknown = 1U << 10U,
   /// Its custom form spells its first region after the others.
   kFirstRegionLast = 1U << 11U,
+  /// A terminator that may also end the regions of unknown ops of other dialects.
+  kEndsForeignRegions = 1U << 12U,
 };
 
 /// How often an op runs its regions.

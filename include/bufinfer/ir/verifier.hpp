@@ -16,8 +16,10 @@ public:
   bool expect(bool holds, const char *message) { return holds || fail({message}); }
 
   /// Joins text, numbers and types into the message. Always false.
-  bool fail(std::initializer_list<detail::Piece> message) { return failAt(current, message); }
-  bool failAt(Op op, std::initializer_list<detail::Piece> message) {
+  BUFINFER_APART bool fail(std::initializer_list<detail::Piece> message) {
+    return failAt(current, message);
+  }
+  BUFINFER_APART bool failAt(Op op, std::initializer_list<detail::Piece> message) {
     if (!error)
       error = std::make_shared<const Diagnostic>(Diagnostic{
           op.location(), detail::concat({"'", op.name(), "' op ", detail::concat(message)})});

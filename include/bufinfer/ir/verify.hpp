@@ -21,20 +21,29 @@ public:
       return Diagnostic{.message = "the top level of a module must have one block"};
     if (const Op twice = links.redefinition())
       failAt(twice, {"redefinition of symbol named '", twice.attr("sym_name").text(), "'"});
-    else
-      checkRegion(body.region());
+    else if (checkRegion(body.region()))
+      checkStrays();
     return error;
   }
 
 private:
   /// A region that the walk is inside of.
   struct Scope {
-    BlockId block;           ///< The block that it is in; null outside.
+    BlockId block{};         ///< The block that it is in; null outside.
     std::uint16_t depth = 0; ///< Of nesting.
     bool ordered = false;    ///< Definitions must come before their uses.
+    bool visited = false;    ///< The walk has been through it.
   };
 
-  bool checkRegion(Region region) {
+  /// Calls, branches and functions are linked wherever they stand, so none may escape the walk.
+  void checkStrays() {
+    for (std::uint32_t r = 0; r < store.regions.size(); ++r)
+      for (const Block block : Region(&store, {scopes[r].visited ? kNone : r}).blocks())
+        if (block.front())
+          failAt(block.front(), {"is in a region that no op of the module holds"});
+  }
+
+  BUFINFER_HOT bool checkRegion(Region region) {
     const Op owner = region.parent();
     if (depth > limits::kRegionDepth)
       return failAt(owner, {"is nested more than ", limits::kRegionDepth, " regions deep"});
@@ -53,7 +62,7 @@ private:
       if (!checkBlock(block, graph))
         return false;
     }
-    scopes[region.id().index] = {};
+    scopes[region.id().index] = {.visited = true};
     depth = own;
     floor = outerFloor;
     return true;
@@ -75,7 +84,7 @@ private:
                 : failAt(block.parent(), {"has an empty block: expect at least a terminator"});
   }
 
-  bool checkOp(Op op) {
+  BUFINFER_HOT bool checkOp(Op op) {
     current = op;
     const OpDefinition &definition = op.definition();
     if (!checkOperands(op) || !checkResults(op) || !checkPosition(op) ||
@@ -160,7 +169,11 @@ private:
     const Op parent = op.parent();
     const OpDefinition *wanted = parent.definition().terminatorOf(op.block().region().index());
     const bool leaves = op.definition().successors == 0 && op.definition().operands.size() != 0;
-    return !leaves || (parent && parent.has(kUnknown)) || (wanted && op.is(*wanted)) ||
+    if (!leaves || (wanted && op.is(*wanted)))
+      return true;
+    const std::string_view dialect = op.name().substr(0, op.name().find('.') + 1);
+    return (parent && parent.has(kUnknown) &&
+            (op.has(kEndsForeignRegions) || parent.name().starts_with(dialect))) ||
            fail({"cannot end a region of '", parent ? parent.name() : "builtin.module", "'"});
   }
 
@@ -172,7 +185,7 @@ private:
                   {"expects regions to end with '", wanted->name, "', found '", last.name(), "'"});
   }
 
-  bool checkSuccessors(Op op) {
+  BUFINFER_APART bool checkSuccessors(Op op) {
     OperandSpan span;
     for (std::uint32_t i = 0; i < op.numSuccessors(); ++i) {
       const Block target = op.successor(i);
@@ -190,7 +203,7 @@ private:
     return true;
   }
 
-  bool checkCall(Op call) {
+  BUFINFER_APART bool checkCall(Op call) {
     const Function callee = links.callee(call);
     if (!callee)
       return fail({"'", call.attr("callee").text(), "' does not reference a valid function"});

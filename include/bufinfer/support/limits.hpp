@@ -13,8 +13,8 @@ inline constexpr unsigned kAttributeDepth = 256;
 inline constexpr unsigned kRank = 64;
 /// Results of one op.
 inline constexpr unsigned kResults = 1U << 24U;
-/// Results that an op's custom form may imply without spelling a type for each.
-inline constexpr unsigned kImpliedResults = 1U << 12U;
+/// Values of one text beyond one for each of its bytes: a type can imply many results.
+inline constexpr unsigned kImpliedResults = 1U << 20U;
 /// Bytes of one source text. Offsets into it fit 32 bits.
 inline constexpr std::size_t kSourceBytes = std::size_t{1} << 31U;
 /// How far past the size of its source text an alias may expand.

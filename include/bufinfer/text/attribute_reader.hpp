@@ -12,18 +12,18 @@ class AttributeReader {
 public:
   AttributeReader(Scanner &in, Context &context) : in(in), context(context) {}
 
-  Type type() {
+  BUFINFER_HOT Type type() {
     const std::string_view word = in.peekIdentifier();
     const bool bracketed = !word.empty() && word.data()[word.size()] == '<';
     return Type(remembered(bracketed ? upTo('>') : word, &AttributeReader::readType));
   }
 
   /// `{name = value, ...}`; null if it is empty.
-  Attribute dictionary() {
+  BUFINFER_HOT Attribute dictionary() {
     return Attribute(remembered(upTo('}'), &AttributeReader::readDictionary));
   }
 
-  Attribute attribute() {
+  BUFINFER_APART Attribute attribute() {
     const Nested nested(*this);
     const char *start = in.cursor();
     switch (in.peek()) {
@@ -49,8 +49,10 @@ public:
   }
 
   /// `dense<...>` or its like, followed by its type unless that is `given`.
-  Attribute elements(Type given) {
+  BUFINFER_APART Attribute elements(Type given) {
     const char *start = in.cursor();
+    if (in.peek() == '#')
+      return attribute();
     const ElementsReader reader(in);
     const std::string_view text = in.since(start);
     const Type shaped = given ? given : optionalType();
@@ -154,8 +156,13 @@ private:
   /// After `#` or `!`: an alias's value, or else null with a dialect's own text skipped.
   const Node *aliasOrDialect() {
     const char *start = in.cursor();
-    const bool dotted = in.name().find('.') != std::string_view::npos;
-    if (in.touches('<')) {
+    const std::string_view name = in.name();
+    const std::string_view dialect = name.substr(0, name.find('.'));
+    const bool dotted = dialect.size() != name.size();
+    if ((dotted || in.touches('<')) &&
+        (!startsIdentifier(start[1]) || dialect.find('-') != std::string_view::npos)) {
+      in.failAt(start, "invalid dialect namespace");
+    } else if (in.touches('<')) {
       in.balanced();
     } else if (!dotted) {
       if (const Node *const *value = aliases.find(in.since(start)))
@@ -165,7 +172,7 @@ private:
     return nullptr;
   }
 
-  const Node *readType() {
+  BUFINFER_APART const Node *readType() {
     const char *start = in.cursor();
     std::vector<Type> types;
     if (in.peek() == '!') {
@@ -248,7 +255,8 @@ private:
     else if (kind == Kind::MemRef)
       made = memref(ranked, shape, element);
     else if (ranked)
-      made = context.tensor(shape, element, in.consume(',') ? attribute() : Attribute());
+      made = context.tensor(shape, element,
+                            in.consume(',') && in.peek() != '>' ? attribute() : Attribute());
     else
       made = context.unrankedTensor(element);
     in.expect('>');
@@ -271,7 +279,7 @@ private:
     return made;
   }
 
-  const Node *readDictionary() {
+  BUFINFER_APART const Node *readDictionary() {
     std::vector<const Node *> parts;
     in.expect('{');
     if (in.consume('}'))
@@ -292,7 +300,7 @@ private:
     return in.failed() ? nullptr : context.nodes().intern(Kind::Dictionary, {}, parts);
   }
 
-  const Node *readArray() {
+  BUFINFER_APART const Node *readArray() {
     std::vector<Attribute> elements;
     in.list('[', ']', [&] { elements.push_back(attribute()); });
     return context.array(elements).raw();

@@ -65,7 +65,7 @@ public:
         firstSuccessor(detail::count(state.successors)) {}
 
   /// `(%a) [^b] <{...}> ({...}) {...} : (f32) -> f32`
-  void generic() {
+  BUFINFER_APART void generic() {
     isGeneric = true;
     operands(0, "(", ")");
     if (in.consume('[')) {
@@ -76,6 +76,8 @@ public:
     }
     if (in.consume('<')) {
       opProperties = state.attributes.attribute();
+      if (!opProperties.is(Kind::Dictionary) && !definition().has(kUnknown))
+        in.fail("expected a dictionary of properties");
       in.expect('>');
     }
     if (in.consume('(')) {
@@ -85,14 +87,14 @@ public:
       in.expect(')');
     }
     attributes();
-    if (!aliasedFunctionType())
-      functionalType();
+    functionalType();
     if (definition().operands.needsSizes())
       takeGroupSizes();
   }
 
   /// Appends the op to `block`, and takes its parts off the stacks. Null after an error.
-  Op finish(Block block, const char *start) {
+  BUFINFER_HOT Op finish(Block block, const char *start) {
+    refuseRestated(above(state.properties, firstProperty), start);
     if (in.failed())
       return {};
     Editor &editor = state.editor;
@@ -130,9 +132,13 @@ public:
     return op;
   }
 
-  void token(std::string_view text) override { in.expect(text); }
-  bool optional(std::string_view text, bool /*present*/) override { return in.consume(text); }
-  bool ahead(std::string_view text, bool /*present*/) override { return in.sees(text); }
+  BUFINFER_HOT void token(std::string_view text) override { in.expect(text); }
+  BUFINFER_HOT bool optional(std::string_view text, bool /*present*/) override {
+    return in.consume(text);
+  }
+  BUFINFER_HOT bool ahead(std::string_view text, bool /*present*/) override {
+    return in.sees(text);
+  }
   void fail(std::string_view message) override { in.fail(message); }
   std::int64_t number(std::int64_t /*value*/) override { return in.integer(); }
   std::string_view word(std::string_view /*value*/) override { return in.identifier(); }
@@ -178,14 +184,14 @@ public:
     return {};
   }
 
-  void setProperty(std::string_view name, Attribute value) override {
+  BUFINFER_HOT void setProperty(std::string_view name, Attribute value) override {
     if (!value)
       return;
     state.properties.push_back(state.propertyName(name));
     state.properties.push_back(value.raw());
   }
 
-  Type operand(unsigned group) override {
+  BUFINFER_HOT Type operand(unsigned group) override {
     Reference &reference = state.operands.emplace_back(state.scopes.reference());
     reference.slot = group % Signature::kMaxGroups;
     ++counts[reference.slot];
@@ -194,13 +200,13 @@ public:
 
   std::uint32_t count(unsigned group) override { return counts[group % Signature::kMaxGroups]; }
 
-  Type operandType(unsigned group) override {
+  BUFINFER_HOT Type operandType(unsigned group) override {
     const Type stated = type({});
     impliedType(group, stated);
     return stated;
   }
 
-  void impliedType(unsigned group, Type type) override {
+  BUFINFER_HOT void impliedType(unsigned group, Type type) override {
     std::uint32_t &next = typed[group % Signature::kMaxGroups];
     while (firstOperand + next < state.operands.size())
       if (Reference &reference = state.operands[firstOperand + next++]; reference.slot == group)
@@ -228,7 +234,9 @@ public:
   void result(Type type) override { state.results.push_back(type); }
   Type resultType() override { return state.results.emplace_back(type({})); }
 
-  void argument(Value /*value*/) override { state.arguments.push_back({state.scopes.name('%')}); }
+  BUFINFER_HOT void argument(Value /*value*/) override {
+    state.arguments.push_back({state.scopes.name('%')});
+  }
   void argumentType(std::uint32_t index, Type type) override {
     if (index < state.arguments.size())
       state.arguments[index].type = type;
@@ -280,21 +288,13 @@ private:
 
   std::vector<std::int64_t> &scratchInts() override { return state.ints; }
 
-  /// `: !alias`, where the generic form usually spells its function type.
-  bool aliasedFunctionType() {
-    const char *colon = in.cursor();
-    if (!in.consume(':') || in.peek() != '!') {
-      in.moveTo(colon);
-      return false;
-    }
-    const Type signature = type({});
-    if (!signature.is(Kind::Function) || signature.inputs().size() != counts[0])
-      in.failAt(colon, "expected a function type with one input for each operand");
-    for (const Type input : signature.inputs())
-      impliedType(0, input);
-    for (const Type output : signature.results())
-      result(output);
-    return true;
+  /// MLIR refuses this for some ops, and for others lets `{...}` overrule what the syntax says.
+  void refuseRestated(Span<const Node *> parts, const char *start) {
+    for (std::size_t i = 0; opAttributes && i < parts.size(); i += 2)
+      if (const Attribute again = opAttributes.get(parts[i]->text);
+          again && again.raw() != parts[i + 1])
+        in.failAt(start, concat({"attribute '", parts[i]->text,
+                                 "' is given twice, with different values"}));
   }
 
   /// The IR keeps the sizes of operand groups beside the operands, not as an attribute.
@@ -306,7 +306,9 @@ private:
           sizes = holder->get(name);
           *holder = context().dictionary({{name, {}}}, *holder);
         }
-    bool valid = sizes ? sizes.type() == context().i32() && sizes.ints().size() == definition().operands.size() : counts[0] == 0;
+    bool valid = sizes ? sizes.type() == context().i32() &&
+                             sizes.ints().size() == definition().operands.size()
+                       : counts[0] == 0;
     for (std::size_t group = 0; valid && group < sizes.ints().size(); ++group) {
       valid = sizes.ints()[group] >= 0 && sizes.ints()[group] <= INT32_MAX;
       counts[group] = static_cast<std::uint32_t>(sizes.ints()[group]);

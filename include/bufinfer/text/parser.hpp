@@ -82,7 +82,7 @@ private:
     editor.store.aliases.push_back({name, value});
   }
 
-  void op(Block block) {
+  BUFINFER_HOT void op(Block block) {
     const std::uint32_t firstGroup = count(groups);
     const char *start = in.cursor();
     const std::uint64_t named = in.peek() == '%' ? resultNames() : 0;
@@ -99,6 +99,8 @@ private:
     const Op made = reader.finish(block, nameStart);
     if (const Attribute loc = attributes.optionalLoc())
       editor.store.opLocs[made.id().index] = loc;
+    if (editor.store.values.size() > in.offsetOf(in.cursor()) + limits::kImpliedResults)
+      in.failAt(nameStart, "the text implies more results than the limit");
     if (named != 0 && made)
       nameResults(made, named, firstGroup, start);
     groups.resize(firstGroup);
@@ -128,11 +130,13 @@ private:
       scopes.define(groups[i].name, next, groups[i].size);
   }
 
-  const OpDefinition *genericName() {
+  BUFINFER_APART const OpDefinition *genericName() {
     const char *start = in.cursor();
     const std::string_view name = in.string();
     if (name.empty())
       in.failAt(start, "empty operation name is invalid");
+    if (name.find('\0') != std::string_view::npos)
+      in.failAt(start, "null character not allowed in operation name");
     const OpDefinition *known = registry.find(name);
     if (known && !known->renamedTo.empty())
       return refuse(start, name, known);
@@ -155,7 +159,8 @@ private:
     return known && known->syntax ? known : refuse(start, name, known);
   }
 
-  const OpDefinition *refuse(const char *start, std::string_view name, const OpDefinition *known) {
+  BUFINFER_APART const OpDefinition *refuse(const char *start, std::string_view name,
+                                            const OpDefinition *known) {
     if (name.empty())
       in.fail(in.atEnd() ? "expected '}' or an operation" : "expected operation name");
     else if (known && !known->renamedTo.empty())
@@ -168,7 +173,7 @@ private:
     return nullptr;
   }
 
-  Region region(const OpDefinition &owner, unsigned index, bool implicitEnd) override {
+  BUFINFER_HOT Region region(const OpDefinition &owner, unsigned index, bool implicitEnd) override {
     const Region made = editor.addRegion();
     const char *start = in.cursor();
     in.expect('{');
@@ -209,7 +214,7 @@ private:
     return block;
   }
 
-  Block laterBlock(Region region) {
+  BUFINFER_APART Block laterBlock(Region region) {
     const char *start = in.cursor();
     const Block block = scopes.label();
     if (block.region()) {
@@ -223,7 +228,7 @@ private:
   }
 
   /// `(%a: f32, ...):`
-  void blockHeader() {
+  BUFINFER_HOT void blockHeader() {
     if (in.consume('(') && !in.consume(')')) {
       do {
         const Name name = scopes.name('%');
@@ -236,7 +241,7 @@ private:
     in.expect(':');
   }
 
-  void takeArguments(Block block) {
+  BUFINFER_HOT void takeArguments(Block block) {
     for (std::size_t i = 0; i < arguments.size() && !in.failed(); ++i) {
       const Value value = editor.addArgument(block, arguments[i].type);
       scopes.define(arguments[i].name, value.id(), 1);
@@ -247,7 +252,7 @@ private:
   }
 
   /// A sealed region of one op yields that op's results.
-  void addTerminator(Block block, const OpDefinition &definition, bool yieldsItsOp) {
+  BUFINFER_APART void addTerminator(Block block, const OpDefinition &definition, bool yieldsItsOp) {
     OpData data = editor.startOp(definition, in.offsetOf(in.cursor()));
     if (yieldsItsOp && block.front() == block.terminator())
       for (const Value result : block.front().results())

@@ -12,7 +12,8 @@ namespace detail {
 class OpPrinter final : public Syntax {
 public:
   /// Prints `op`, from the start of a line that is `depth` regions deep.
-  static void print(Writer &out, std::vector<std::int64_t> &ints, Op op, unsigned depth) {
+  BUFINFER_HOT static void print(Writer &out, std::vector<std::int64_t> &ints, Op op,
+                                 unsigned depth) {
     OpPrinter printer(out, ints, op, depth);
     printer.resultNames();
     if (op.data().generic || !op.definition().syntax) {
@@ -24,8 +25,8 @@ public:
     printer.loc(out.store.opLocs.lookup(op.id().index));
   }
 
-  void token(std::string_view text) override { out.token(text); }
-  bool optional(std::string_view text, bool present) override {
+  BUFINFER_HOT void token(std::string_view text) override { out.token(text); }
+  BUFINFER_HOT bool optional(std::string_view text, bool present) override {
     if (present)
       out.token(text);
     return present;
@@ -34,7 +35,7 @@ public:
   void glue() override { out.glue(); }
   void newline() override { out.newline(depth); }
 
-  std::int64_t number(std::int64_t value) override {
+  BUFINFER_HOT std::int64_t number(std::int64_t value) override {
     out.space();
     out.digits(value);
     return value;
@@ -49,12 +50,15 @@ public:
     out.node(context().symbol(value.text()).raw());
     return value;
   }
-  Type type(Type value) override {
+  BUFINFER_HOT Type type(Type value) override {
     out.node(value.raw());
     return value;
   }
   Attribute attributeValue(Attribute value) override {
-    out.node(value.raw());
+    if (value.is(Kind::Array)) // It may follow an operand, and `%a #alias` is not valid.
+      out.unaliased(value);
+    else
+      out.node(value.raw());
     return value;
   }
   Attribute untypedElements(Attribute value, Type /*type*/) override {
@@ -69,12 +73,12 @@ public:
   }
   Attribute dictionary(Attribute value) override {
     if (value.numEntries() != 0)
-      out.dictionary(value);
+      out.unaliased(value);
     return value;
   }
   Attribute property(std::string_view name) override { return op().properties().get(name); }
 
-  Type operand(unsigned group) override {
+  BUFINFER_HOT Type operand(unsigned group) override {
     const Value value = next(group, printedOperands);
     out.value(value);
     return value.type();
@@ -82,7 +86,9 @@ public:
   std::uint32_t count(unsigned group) override {
     return printedOperands[group % Signature::kMaxGroups];
   }
-  Type operandType(unsigned group) override { return type(next(group, printedTypes).type()); }
+  BUFINFER_HOT Type operandType(unsigned group) override {
+    return type(next(group, printedTypes).type());
+  }
   void impliedType(unsigned group, Type /*type*/) override { next(group, printedTypes); }
 
   Attribute affineOperands(unsigned group, Attribute map, char /*close*/,
@@ -111,7 +117,7 @@ public:
   }
 
   void result(Type /*type*/) override { ++printedResults; }
-  Type resultType() override { return type(op().result(printedResults++).type()); }
+  BUFINFER_HOT Type resultType() override { return type(op().result(printedResults++).type()); }
 
   void argument(Value value) override {
     out.value(value);
@@ -119,7 +125,7 @@ public:
   }
   void argumentLoc(Value value) override { loc(out.store.valueLocs.lookup(value.id().index)); }
 
-  Region region(bool /*implicitEnd*/) override {
+  BUFINFER_HOT Region region(bool /*implicitEnd*/) override {
     const bool labelled = !std::exchange(namedArguments, false);
     std::uint32_t index = printedRegions++;
     if (op().has(kFirstRegionLast) && !isGeneric)
@@ -176,7 +182,7 @@ private:
     optional("=", !results.empty());
   }
 
-  void blockHeader(Block block) {
+  BUFINFER_HOT void blockHeader(Block block) {
     newline();
     out.label(block);
     for (const Value value : block.arguments()) {
@@ -201,7 +207,7 @@ private:
                                 op().properties());
   }
 
-  void generic() {
+  BUFINFER_APART void generic() {
     isGeneric = true;
     const ValueRange operands = op().operands();
     out.node(context().string(op().name()).raw());
@@ -249,7 +255,7 @@ private:
 } // namespace detail
 
 /// Hands the text of `module` to `sink`, piece by piece. An op keeps the form that it was read in.
-inline void print(const Module &module, const TextSink &sink) {
+BUFINFER_HOT inline void print(const Module &module, const TextSink &sink) {
   const detail::Storage &store = module.storage();
   detail::Writer out(store, sink);
   const auto aliases = [&](bool afterOps) {
@@ -272,7 +278,7 @@ inline void print(const Module &module, const TextSink &sink) {
   out.flush();
 }
 
-inline std::string print(const Module &module) {
+BUFINFER_HOT inline std::string print(const Module &module) {
   std::string text;
   print(module, [&](std::string_view piece) { text += piece; });
   return text;

@@ -131,7 +131,7 @@ public:
 
   /// A decimal or hexadecimal integer with an optional minus. False, with no move, if there is
   /// none or it needs more than 64 bits.
-  bool tryInteger(std::int64_t &value) {
+  BUFINFER_HOT bool tryInteger(std::int64_t &value) {
     const bool negative = *at == '-';
     const char *digits = at + (negative ? 1 : 0);
     while (negative && inClass(*digits, kSpace))
@@ -155,7 +155,7 @@ public:
   }
 
   /// A string literal's value. Valid until the next one is read.
-  std::string_view string() {
+  BUFINFER_APART std::string_view string() {
     const char *close = *at == '"' ? stringEnd(at) : nullptr;
     if (!close) {
       fail(*at == '"' ? "expected '\"' to end the string literal" : "expected a string");
@@ -170,7 +170,7 @@ public:
   std::string_view keywordOrString() { return *at == '"' ? string() : identifier(); }
 
   /// Skips the bracket at the cursor and all up to its partner, and returns that text.
-  std::string_view balanced() {
+  BUFINFER_HOT std::string_view balanced() {
     const char *start = at;
     const char *p = at;
     for (brackets.clear(); p == start || !brackets.empty(); ++p) {
@@ -196,8 +196,8 @@ public:
   bool failed() const { return error != nullptr; }
   const SharedDiagnostic &diagnostic() const { return error; }
 
-  void fail(std::string_view message) { failAt(atEnd() ? tokenEnd : at, message); }
-  void failAt(const char *place, std::string_view message) {
+  BUFINFER_APART void fail(std::string_view message) { failAt(atEnd() ? tokenEnd : at, message); }
+  BUFINFER_APART void failAt(const char *place, std::string_view message) {
     if (!error)
       error = std::make_shared<const Diagnostic>(
           Diagnostic{source.locate(offsetOf(place)), std::string(message)});
@@ -227,7 +227,9 @@ private:
     return token;
   }
 
-  static const char *lineEnd(const char *place) { return place + std::strcspn(place, "\r\n"); }
+  BUFINFER_APART static const char *lineEnd(const char *place) {
+    return place + std::strcspn(place, "\r\n");
+  }
 
   /// The quote that closes the one at `open`, or null.
   static const char *stringEnd(const char *open) {
@@ -238,7 +240,7 @@ private:
     }
   }
 
-  std::string_view unescape(std::string_view raw) {
+  BUFINFER_APART std::string_view unescape(std::string_view raw) {
     decoded.clear();
     for (const char *p = raw.data(); p < raw.data() + raw.size(); ++p) {
       if (*p != '\\') {
@@ -256,7 +258,9 @@ private:
     return decoded;
   }
 
-  void failExpecting(std::string_view token) { fail(concat({"expected '", token, "'"})); }
+  BUFINFER_APART void failExpecting(std::string_view token) {
+    fail(concat({"expected '", token, "'"}));
+  }
 
   const Source &source;
   const char *begin;

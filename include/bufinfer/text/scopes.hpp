@@ -112,7 +112,7 @@ public:
   }
 
   /// Reads `^name`: a block of the current region, which is in no region until it is defined.
-  Block label() {
+  BUFINFER_APART Block label() {
     const Name spelled = name('^');
     const std::string_view text = editor.store.text(spelled);
     const Block entry = Region(&editor.store, scope).entry();

@@ -190,19 +190,33 @@ public:
     if (optional("->", !op().results().empty()))
       resultTypes();
   }
-  /// `: (f32, i1) -> f32`, for all operands and results.
-  void functionalType() {
+  /// `: (f32, i1) -> f32` or an alias of that, for all operands and results. With `toArguments`,
+  /// the arguments of the next region get the operands' types.
+  void functionalType(bool toArguments = false) {
     token(":");
-    token("(");
-    bool first = true;
-    for (unsigned group = 0; group < definition().operands.size(); ++group) {
-      if (count(group) != 0 && !std::exchange(first, false))
-        token(",");
-      typesOf(group, count(group));
+    const Type aliased = ahead("!", false) ? type({}) : Type();
+    if (!aliased)
+      token("(");
+    std::uint32_t index = 0;
+    for (unsigned group = 0; group < std::max(definition().operands.size(), 1U); ++group)
+      for (std::uint32_t rest = count(group); rest > 0; --rest, ++index) {
+        if (aliased)
+          impliedType(group, aliased.inputs()[index]);
+        else if (index != 0)
+          token(",");
+        const Type input = aliased ? aliased.inputs()[index] : operandType(group);
+        if (toArguments)
+          argumentType(index, input);
+      }
+    if (!aliased) {
+      token(")");
+      token("->");
+      return resultTypes();
     }
-    token(")");
-    token("->");
-    resultTypes();
+    if (!aliased.is(Kind::Function) || aliased.inputs().size() != index)
+      fail("expected a function type with one input for each operand");
+    for (const Type output : aliased.results())
+      result(output);
   }
   /// `{...} : source-type keyword result-type`
   Type conversion(std::string_view keyword, unsigned group = 0) {
@@ -256,6 +270,10 @@ public:
   /// `<fast>`, short for a dialect's attribute such as `#arith.fastmath<fast>`.
   void shortAttribute(std::string_view name, std::string_view prefix) {
     const std::string_view held = property(name).text();
+    if (ahead("#", !held.starts_with(prefix))) {
+      attribute(name);
+      return;
+    }
     const std::string_view body = angled(held.substr(std::min(held.size(), prefix.size())));
     if (reading())
       setProperty(name, context().opaqueAttr(detail::concat({prefix, body})));
@@ -297,6 +315,7 @@ public:
     token("(");
     for (; item(i, arguments.size(), ")"); ++i) {
       argument(arguments[i]);
+      argumentLoc(arguments[i]);
       token("=");
       operand(group);
     }

@@ -46,7 +46,7 @@ public:
     buffer[used++] = c;
   }
 
-  void flush() {
+  BUFINFER_APART void flush() {
     sink({buffer.data(), used});
     used = 0;
   }
@@ -94,12 +94,12 @@ public:
       spelledText.resize(std::exchange(spelled, {}).start);
   }
 
-  /// `{...}`, even if an alias stands for it.
-  void dictionary(Attribute entries) {
-    if (entries.id() >= aliases.size() || aliases[entries.id()].empty())
-      return node(entries.raw());
+  /// Spells `value` out, even if an alias stands for it.
+  void unaliased(Attribute value) {
+    if (value.id() >= aliases.size() || aliases[value.id()].empty())
+      return node(value.raw());
     space();
-    raw(spellInFull(entries.raw()));
+    raw(spellInFull(value.raw()));
   }
 
   /// `#name = value`. From now on the name stands for the value.
@@ -153,7 +153,7 @@ private:
     digits(id);
   }
 
-  std::string spellInFull(const Node *node) {
+  BUFINFER_APART std::string spellInFull(const Node *node) {
     std::string text;
     Speller(text, aliases).spellOut(*node);
     return text;

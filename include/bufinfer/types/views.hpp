@@ -26,8 +26,8 @@ inline bool keptDims(Ints sizes, Ints reduced, Dims &kept) {
 }
 
 /// A window of `source`. A source without strides is copied first.
-inline MemRefType sliceType(Context &context, MemRefType source, Type result, Ints offsets,
-                            Ints sizes, Ints steps) {
+BUFINFER_HOT inline MemRefType sliceType(Context &context, MemRefType source, Type result,
+                                         Ints offsets, Ints sizes, Ints steps) {
   const std::size_t rank = source.rank();
   Dims strides;
   if (!source.isRanked() || !result.isRanked() || offsets.size() != rank || sizes.size() != rank ||
@@ -75,7 +75,8 @@ inline bool reshapesAsIdentity(MemRefType source) {
 
 /// Splits dimension `i` of `source` into `groups[i]` dimensions. A source without strides is
 /// copied first.
-inline MemRefType expandType(Context &context, MemRefType source, Type result, Ints groups) {
+BUFINFER_HOT inline MemRefType expandType(Context &context, MemRefType source, Type result,
+                                          Ints groups) {
   if (!detail::groupsFit(groups, source, result))
     return {};
   if (detail::reshapesAsIdentity(source) || !source.hasStrides())
@@ -124,7 +125,8 @@ inline bool isCollapsible(MemRefType source, Ints groups) {
 }
 
 /// Merges each run of `groups[i]` dimensions. Where that is no view, it is a new allocation.
-inline MemRefType collapseType(Context &context, MemRefType source, Type result, Ints groups) {
+BUFINFER_HOT inline MemRefType collapseType(Context &context, MemRefType source, Type result,
+                                            Ints groups) {
   if (!detail::groupsFit(groups, result, source))
     return {};
   Dims strides;
@@ -135,7 +137,7 @@ inline MemRefType collapseType(Context &context, MemRefType source, Type result,
 }
 
 /// Whether every buffer of type `from` also has type `to`, so that a cast is certain to hold.
-inline bool isCertainCast(MemRefType from, MemRefType to) {
+BUFINFER_HOT inline bool isCertainCast(MemRefType from, MemRefType to) {
   if (from == to)
     return true;
   if (from.element() != to.element() || from.space() != to.space() || !from.isRanked())
