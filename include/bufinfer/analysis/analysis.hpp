@@ -107,7 +107,7 @@ private:
   SideTable<bool> current; ///< By function: it was planned with its callees' present summaries.
 };
 
-/// With `given`, those decisions stand, and only equivalences are found anew.
+/// With `given`, those decisions stand, and only what inserts overlap is found anew.
 inline Result<std::unique_ptr<Findings>> find(const Module &module, const Options &options,
                                               const Decisions *given = nullptr) {
   if (const Status valid = verify(module); !valid)

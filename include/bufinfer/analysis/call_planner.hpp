@@ -54,6 +54,7 @@ public:
   Summary summarize(Function function) {
     Summary summary(function);
     ++stamp;
+    bool anyIgnored = false;
     for (const Value argument : function.arguments())
       if (argument.type().isTensor()) {
         const std::uint32_t place = survey[argument.id()].place;
@@ -62,10 +63,14 @@ public:
             places.isWritable(place) && (places.isWritten(place) || !access.empty());
         summary.arguments[argument.index()] = {
             survey[argument.id()].reader != kNone || access.starts_with("read"), written};
-        if (!written)
-          places.markForeign(place);
+        anyIgnored = anyIgnored || (!written && !summary.arguments[argument.index()].read);
         noteOf(place).argument = argument.index();
       }
+    // A written argument can share its buffer only with one that is neither read nor written.
+    for (const Value argument : function.arguments())
+      if (argument.type().isTensor() &&
+          (anyIgnored || !summary.arguments[argument.index()].written))
+        places.markForeign(survey[argument.id()].place);
     const ValueRange results = function.returned();
     for (std::uint32_t i = 0; i < results.size(); ++i)
       if (results[i].type().isTensor())

@@ -95,7 +95,7 @@ public:
 
   /// Gives an operand a new buffer, and returns that.
   std::uint32_t copy(std::uint32_t t, CopyReason reason, std::uint32_t cause = kNone) {
-    if (!given)
+    if (!given || reason == CopyReason::Overlap)
       verdicts->copies.push_back(describe(t, reason, cause));
     return freshPlace(t);
   }

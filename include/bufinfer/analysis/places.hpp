@@ -27,7 +27,7 @@ struct Place {
   Kind kind = Kind::Buffer;
   bool readOnly : 1 = false;
   bool borrowed : 1 = false; ///< An iter_arg whose loop does not own it, and so cannot write it.
-  bool foreign : 1 = false;  ///< May overlap other foreign buffers, none of which is written.
+  bool foreign : 1 = false;  ///< May overlap other foreign buffers, though never in a conflict.
   bool written : 1 = false;  ///< Of a class: through an `Anywhere`.
   // For `PendingReads`.
   bool listed : 1 = false;

@@ -71,9 +71,11 @@ private:
       if (touch.writes || touch.flows)
         continue;
       const std::uint32_t place = judge.passedPlace(t);
+      // A callee takes what it reads to be apart from what it writes, undefined or not.
+      const bool inUse = op.has(kCall) ? touch.reader != kNone : judge.isNeeded(t);
       if (touch.isSource)
         source = t;
-      else if (written != kNone && judge.isNeeded(t) &&
+      else if (written != kNone && inUse &&
                !(touch.access == Access::ReadElementwise && place == written))
         judge.hold(t, place);
       assign(op, t, touch.access == Access::View ? view(touch, place) : place);

@@ -15,12 +15,19 @@ public:
     const Op op = arguments[0].owner();
     const std::uint32_t end = survey[op.result(0).id()].event;
     const bool concurrent = op.definition().runs(op) == Runs::InParallel;
+    // The originals that threads read come first, so that no other output is filled in there.
+    openings.clear();
     for (const Value argument : arguments) {
       const std::uint32_t t = survey.edges[survey[argument.id()].firstEdge].touch;
       const std::uint32_t original = judge.placeOf(judge.touch(t).value);
       const std::uint32_t holes = insertedWindows(argument);
       const std::uint32_t stray =
           concurrent && holes != kNone && judge.isNeeded(t) ? strayRead(argument, holes) : kNone;
+      if (stray != kNone)
+        judge.pending.add(original, survey.at(end), t);
+      openings.push_back({argument, t, original, holes, stray});
+    }
+    for (const auto &[argument, t, original, holes, stray] : openings) {
       std::uint32_t filled = original;
       if (stray != kNone) {
         ++judge.verdicts->writes;
@@ -29,7 +36,7 @@ public:
       } else if (!judge.write(t, original)) {
         filled = judge.freshPlace(t);
       }
-      judge.pending.add(stray != kNone ? original : filled, survey.at(end), t);
+      judge.pending.add(filled, survey.at(end), t);
       const std::uint32_t inside = places.buffer(argument.type(), judge.now);
       places[inside].lastOutput = judge.now;
       outputs[argument.id().index] = {inside, filled};
@@ -65,6 +72,14 @@ private:
     std::uint32_t filled = kNowhere;
   };
 
+  struct Opening {
+    Value argument;
+    std::uint32_t init; ///< A touch.
+    std::uint32_t original;
+    std::uint32_t holes;
+    std::uint32_t stray;
+  };
+
   std::uint32_t insertedWindows(Value argument) {
     std::uint32_t holes = kNone;
     ++stamp;
@@ -92,6 +107,7 @@ private:
   Judge &judge;
   Survey &survey;
   Places &places;
+  std::vector<Opening> openings;
   SideTable<Output> outputs;         ///< By argument.
   SideTable<std::uint32_t> inserted; ///< By window: the `stamp` of the last output it goes into.
   std::uint32_t stamp = 0;

@@ -29,19 +29,37 @@ struct RewritePlan {
 
 namespace detail {
 
-inline Result<RewritePlan> planRewrite(const Module &module, const Options &options,
-                                       const Decisions *given) {
-  auto findings = find(module, options, given);
-  if (!findings)
-    return findings.sharedError();
-  return RewritePlan{std::move((*findings)->decisions), std::move((*findings)->selfCopies)};
+/// A copy that a layout forced ends an equivalence, which the analysis had not seen. If an insert
+/// was dropped on the strength of that equivalence, it is needed after all; and where the copy is
+/// on some paths only, its source may still be its destination. Nothing if the plan holds.
+inline std::optional<RewritePlan> revise(const Module &module, const RewritePlan &plan,
+                                         const Options &options, Span<Use> forced) {
+  if (plan.selfCopies.empty() || forced.empty())
+    return std::nullopt;
+  Decisions actual = plan.decisions;
+  for (const Use use : forced)
+    actual.place(use, Placement::Copied);
+  const auto replay = find(module, options, &actual);
+  if (replay && (*replay)->selfCopies == plan.selfCopies)
+    return std::nullopt;
+  RewritePlan revised{plan.decisions, replay ? (*replay)->selfCopies : std::vector<OpId>()};
+  SideTable<bool> wasDropped;
+  for (const OpId insert : plan.selfCopies)
+    wasDropped[insert.index] = true;
+  for (const Copy &source : replay ? Span<Copy>((*replay)->copies) : Span<Copy>())
+    if (wasDropped.lookup(source.operand.op().id().index))
+      revised.decisions.place(source.operand, source.placement);
+  return revised;
 }
 
 } // namespace detail
 
 /// The first half of `bufferize`: the analysis.
 inline Result<RewritePlan> planRewrite(const Module &module, const Options &options = {}) {
-  return detail::planRewrite(module, options, nullptr);
+  auto findings = detail::find(module, options);
+  if (!findings)
+    return findings.sharedError();
+  return RewritePlan{std::move((*findings)->decisions), std::move((*findings)->selfCopies)};
 }
 
 /// The second half. Every type comes from `engine`, which must have been given the plan's
@@ -51,23 +69,17 @@ inline Result<Bufferized> rewrite(const Module &module, const RewritePlan &plan,
                                   const BufferOps &ops) {
   if (!plan.decisions.isCurrent(module.storage()))
     return Diagnostic{.message = "the module was edited after it was analyzed"};
-  std::vector<OpId> selfCopies = plan.selfCopies;
-  for (bool checked = selfCopies.empty();; checked = true) {
+  for (std::optional<RewritePlan> revised;;) {
+    const RewritePlan &followed = revised ? *revised : plan;
     Bufferized result{Module(static_cast<const detail::Heritage &>(module.storage()))};
-    detail::Driver driver(module, result.module, engine, options, ops, plan.decisions, selfCopies);
+    detail::Driver driver(module, result.module, engine, options, ops, followed.decisions,
+                          followed.selfCopies);
     if (const Status status = driver.run(module.body()); !status)
       return status.sharedError();
-    // A copy that a layout forced ends an equivalence, which the analysis had not seen. If an
-    // insert was dropped on the strength of that equivalence, it is needed after all.
-    if (!checked && !driver.forced().empty()) {
-      Decisions actual = plan.decisions;
-      for (const Use use : driver.forced())
-        actual.place(use, Placement::Copied);
-      Result<RewritePlan> replay = detail::planRewrite(module, options, &actual);
-      if (replay->selfCopies != selfCopies) {
-        selfCopies = std::move(replay->selfCopies);
+    if (!revised) {
+      revised = detail::revise(module, plan, options, driver.forced());
+      if (revised)
         continue;
-      }
     }
     result.values = driver.takeValues();
     return result;
