@@ -4,7 +4,7 @@ target_include_directories(bufinfer_execution PUBLIC ${PROJECT_SOURCE_DIR}/tests
 target_link_libraries(bufinfer_execution PUBLIC bufinfer::bufinfer)
 
 add_executable(differential differential.cpp reducer.cpp
-  program_writer.cpp write_control.cpp write_updates.cpp write_values.cpp)
+  program_writer.cpp write_calls.cpp write_control.cpp write_updates.cpp write_values.cpp)
 target_link_libraries(differential PRIVATE bufinfer_execution)
 set_target_properties(bufinfer_execution differential PROPERTIES UNITY_BUILD ON)
 add_test(NAME differential COMMAND differential 0 $<IF:$<CONFIG:Release>,1500,150>)

@@ -40,13 +40,29 @@ Text typedList(const Tensors &tensors) {
   return tensors.empty() ? "" : namesOf(tensors) + " : " + typesOf(tensors);
 }
 
+Tensors allDefined(Tensors tensors) {
+  for (Tensor &tensor : tensors)
+    tensor.defined = true;
+  return tensors;
+}
+
+Text withIndex(const Text &index, const Tensors &tensors) {
+  return tensors.empty() ? index + " : index"
+                         : fill("$, $ : index, $", {index, namesOf(tensors), typesOf(tensors)});
+}
+
+Text parameters(const Text &index, const Tensors &tensors) {
+  return index + (tensors.empty() ? ": index" : ": index, ") +
+         joinEach(tensors, &Tensor::parameter);
+}
+
 ProgramWriter::ProgramWriter(std::uint64_t seed, GeneratorOptions options)
     : random(seed), options(options) {
   using W = ProgramWriter;
-  updates = {&W::insert,      &W::insert,        &W::fillAll,    &W::copy,    &W::transpose,
-             &W::matmul,      &W::transferWrite, &W::permuted,   &W::partial, &W::reduction,
-             &W::elementwise, &W::elementwise,   &W::tile,       &W::tile,    &W::tile,
-             &W::halves,      &W::paste,         &W::throughView};
+  updates = {&W::insert,      &W::insert,        &W::fillAll,  &W::copy,       &W::transpose,
+             &W::matmul,      &W::transferWrite, &W::permuted, &W::partial,    &W::reduction,
+             &W::elementwise, &W::elementwise,   &W::tile,     &W::tile,       &W::tile,
+             &W::halves,      &W::paste,         &W::shift,    &W::throughView};
   constructs = {&W::scfFor,        &W::scfFor,        &W::affineFor, &W::whileLoop, &W::forall,
                 &W::forall,        &W::scfIf,         &W::scfIf,     &W::affineIf,  &W::indexSwitch,
                 &W::executeRegion, &W::executeRegion, &W::assuming,  &W::select,    &W::call,
@@ -59,7 +75,7 @@ ProgramWriter::ProgramWriter(std::uint64_t seed, GeneratorOptions options)
   updates.insert(updates.end(), random.below(updates.size()), &W::throughConstruct);
   retirePercent = random.oneOf<int>({40, 70, 85, 95, 95, 100});
   dynamicPercent = random.oneOf<int>({0, 0, 15, 50});
-  budget = random.between(3, 18);
+  budget = random.between(3, random.chance(5) ? 60 : 18);
   for (int left = random.between(1, 3); left > 0; --left)
     usualShapes.push_back(randomShape());
 }
@@ -141,6 +157,13 @@ Text ProgramWriter::indexBelow(int bound) {
 
 Text ProgramWriter::indicesInto(const Shape &shape) {
   return joinEach(shape, [&](Dim dim) { return indexBelow(dim.size); });
+}
+
+Texts ProgramWriter::sizesOf(const Shape &shape) {
+  Texts sizes;
+  for (const Dim dim : shape)
+    sizes.push_back(dim.dynamic ? exactly(dim.size) : std::to_string(dim.size));
+  return sizes;
 }
 
 Text ProgramWriter::dynamicSizes(const Shape &shape) {
@@ -232,6 +255,8 @@ Tensor ProgramWriter::obtain(const Tensor &wanted) {
   const auto fits = [&](const Tensor &t) {
     return usable(t) && spell(t.shape, true) == spell(wanted.shape, true);
   };
+  if (random.chance(6))
+    return create(wanted.shape, true);
   std::optional<Tensor> found;
   if (random.chance(75))
     found = find([&](const Tensor &t) { return t.family == wanted.family && fits(t); });

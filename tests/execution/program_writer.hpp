@@ -61,10 +61,19 @@ Text namesOf(const Tensors &tensors);
 Text typesOf(const Tensors &tensors);
 /// `%a, %b : type, type`, or nothing.
 Text typedList(const Tensors &tensors);
+/// `%index, %a : index, type`
+Text withIndex(const Text &index, const Tensors &tensors);
+/// `%index: index, %a: type`
+Text parameters(const Text &index, const Tensors &tensors);
+Tensors allDefined(Tensors tensors);
 
 struct Window {
-  Text text; ///< `[%i, 0] [2, 4] [1, 1]`
+  Texts offsets;
+  Texts sizes;
+  Texts strides;
   Shape shape;
+
+  Text str() const { return fill("[$] [$] [$]", {join(offsets), join(sizes), join(strides)}); }
 };
 
 class ProgramWriter {
@@ -124,6 +133,7 @@ private:
   Text exactly(int number);
   Text indexBelow(int bound);
   Text indicesInto(const Shape &shape);
+  Texts sizesOf(const Shape &shape);
   Text dynamicSizes(const Shape &shape);
   Text scalar();
   Text condition();
@@ -156,6 +166,7 @@ private:
   Tensor expand(const Tensor &source, std::size_t dim, Dim outer, Dim inner);
   Tensor reshape(const Tensor &source, const Shape &shape);
   Tensor reshaped(const Tensor &source);
+  Tensor exposed(const Tensor &source, bool strided);
   Tensor disguised(const Tensor &source);
   Tensor padded(const Tensor &source);
   Tensor concatenated(const Tensor &source);
@@ -170,17 +181,21 @@ private:
   Tensors generic(const Tensors &inputs, const Tensors &outputs, const Texts &maps,
                   const Shape &loops, std::size_t reductions, bool covers);
   Update insert, fillAll, copy, transpose, matmul, transferWrite, elementwise, permuted, partial,
-      reduction, tile, halves, paste, throughView, throughConstruct, update;
+      reduction, tile, halves, paste, shift, throughView, throughConstruct, update;
 
-  // Control flow: `write_control.cpp`.
+  // Control flow: `write_control.cpp`, and `write_calls.cpp` for block graphs and functions.
   void statement();
   void statements(int most);
   Tensors work(const Tensors &given, const Tensors &wanted);
   void yieldFrom(const Tensors &given, const Tensors &wanted, std::string_view terminator);
+  Tensor shrinkingLoop(const Tensor &source);
+  Tensor unequalBranches(const Tensor &source);
+  Tensor flowingMemRef(const Tensor &source);
   Tensors conditional(const Tensors &given, const Text &head, std::string_view terminator);
   Tensors countedLoop(const Tensors &inits, bool affine);
   void graph(const Tensors &given, const Tensors &wanted, std::string_view exit);
   const Callee &defineCallee(const Tensors &given);
+  bool affordsAnotherCall();
   Tensors callWith(const Callee &callee, const Text &fuel, const Tensors &arguments);
   Construct scfFor, affineFor, whileLoop, forall, scfIf, affineIf, indexSwitch, executeRegion,
       assuming, select, call, recurse, construct;
@@ -200,6 +215,7 @@ private:
   std::deque<Callee> callees;
   Text functions;
   int counter = 0;
+  int fanOut = 0; ///< Roughly how often known functions are called again, per level of recursion.
 };
 
 } // namespace execution

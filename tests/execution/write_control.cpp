@@ -1,17 +1,9 @@
-// How the generator writes statements, loops, branches, block graphs and functions.
+// How the generator writes statements, structured loops and branches.
 #include "execution/program_writer.hpp"
-
-#include <bit>
 
 namespace execution {
 
 namespace {
-
-Tensors allDefined(Tensors tensors) {
-  for (Tensor &tensor : tensors)
-    tensor.defined = true;
-  return tensors;
-}
 
 /// `%argument = %init, ...`
 Text assignments(const Tensors &arguments, const Tensors &inits) {
@@ -19,49 +11,6 @@ Text assignments(const Tensors &arguments, const Tensors &inits) {
   for (std::size_t i = 0; i < inits.size(); ++i)
     all.push_back(arguments[i].name + " = " + inits[i].name);
   return join(all);
-}
-
-/// `%index, %a : index, type`
-Text withIndex(const Text &index, const Tensors &tensors) {
-  return tensors.empty() ? index + " : index"
-                         : fill("$, $ : index, $", {index, namesOf(tensors), typesOf(tensors)});
-}
-
-/// `%index: index, %a: type`
-Text parameters(const Text &index, const Tensors &tensors) {
-  return index + (tensors.empty() ? ": index" : ": index, ") +
-         joinEach(tensors, &Tensor::parameter);
-}
-
-using Edges = std::vector<std::vector<std::size_t>>;
-
-/// Every block has an edge from an earlier one, and each first edge leads forward. Edges back to
-/// any block but the entry make loops, irreducible ones too.
-Edges randomEdges(Random &random, std::size_t blocks) {
-  Edges edges(blocks);
-  for (std::size_t block = 1; block < blocks; ++block)
-    edges[random.chance(50) ? block - 1 : random.below(block)].push_back(block);
-  for (std::size_t block = 0; block + 1 < blocks; ++block) {
-    while (edges[block].size() < 3 && random.chance(edges[block].empty() ? 80 : 25))
-      edges[block].push_back(block + 1 + random.below(blocks - block - 1));
-    if (block != 0 && !edges[block].empty() && random.chance(60))
-      edges[block].push_back(1 + random.below(block));
-  }
-  return edges;
-}
-
-/// Each block's immediate dominator, which is an earlier block.
-std::vector<std::size_t> dominators(const Edges &edges) {
-  std::vector<unsigned> strict(edges.size(), ~0U);
-  strict[0] = 0;
-  for (std::size_t round = 0; round < edges.size(); ++round)
-    for (std::size_t block = 0; block < edges.size(); ++block)
-      for (const std::size_t target : edges[block])
-        strict[target] &= strict[block] | (1U << block);
-  std::vector<std::size_t> nearest(edges.size());
-  for (std::size_t block = 1; block < edges.size(); ++block)
-    nearest[block] = std::size_t(std::bit_width(strict[block])) - 1;
-  return nearest;
 }
 
 } // namespace
@@ -136,6 +85,11 @@ Tensors ProgramWriter::countedLoop(const Tensors &inits, bool affine) {
     yielded[i].defined = results[i].defined;
   if (random.chance(25))
     std::swap(yielded.front().family, yielded.back().family);
+  // Some loops write a tensor from outside on each trip, and only then look at their iter_arg.
+  std::optional<Tensor> outer;
+  if (random.chance(25))
+    retire(
+        *(outer = create(random.chance(50) ? inits[0].shape : randomShape(), random.chance(50))));
   const Text variable = newName();
   const Text range = affine ? fill("affine.for $ = $ to $ step $", {variable, lower, upper, step})
                             : fill("scf.for $ = $ to $ step $",
@@ -145,6 +99,12 @@ Tensors ProgramWriter::countedLoop(const Tensors &inits, bool affine) {
   region(trips, false, [&] {
     body.scope.indices.push_back({variable, std::max(upper - step, 0)});
     body.scope.scalars.push_back(value("arith.index_cast $ : index to i32", {variable}));
+    if (outer) {
+      const Tensor next = random.chance(40) ? tile(*outer) : update(*outer);
+      offer({next});
+      print(random.chance(50) ? next : arguments[0]);
+      yielded[0].family = next.family;
+    }
     yieldFrom(arguments, yielded, affine ? "affine.yield" : "scf.yield");
   });
   line("}");
@@ -224,32 +184,45 @@ Tensors ProgramWriter::forall(const Tensors &given) {
                                {(threads - 1) * chunk, chunk, thread});
       else
         offsets[along] = value("arith.muli $, $ : index", {thread, constant(chunk)});
-      const Text sizes = joinEach(shape, [&](Dim dim) {
-        return dim.dynamic ? constant(dim.size) : std::to_string(dim.size);
-      });
-      return Window{fill("[$] [$] [$]", {join(offsets), sizes, join(strides)}), shape};
+      return Window{offsets, sizesOf(shape), strides, shape};
     };
-    std::vector<Window> windows;
+    std::vector<std::pair<Tensor, Window>> targets;
     Tensors parts;
     for (std::size_t i = 0; i < shared.size(); ++i) {
       Tensor &output = shared[i];
       output.family = ++counter;
       if (random.chance(25))
         offer({output});
-      std::size_t along = random.below(output.shape.size());
+      const std::size_t rank = output.shape.size();
+      std::size_t along = random.below(rank);
       while (output.shape[along].size < threads)
-        along = (along + 1) % output.shape.size();
-      windows.push_back(windowOf(output, along, random.below(4)));
-      const Window read = random.chance(15) ? windowOf(output, along, random.below(4)) : windows[i];
-      parts.push_back(slice(random.chance(10) ? given[i] : output, read));
-      parts.back().family = ++counter;
+        along = (along + 1) % rank;
+      const Window own = windowOf(output, along, random.below(4));
+      const Window read = random.chance(15) ? windowOf(output, along, random.below(4)) : own;
+      // The thread's part may go in as two halves.
+      const std::size_t across = (along + 1) % rank;
+      const int pieces = rank > 1 && own.shape[across].size % 2 == 0 && random.chance(25) ? 2 : 1;
+      for (int piece = 0; piece < pieces; ++piece) {
+        const auto narrowed = [&](Window window) {
+          if (pieces == 2) {
+            window.shape[across] = {window.shape[across].size / 2};
+            window.sizes[across] = std::to_string(window.shape[across].size);
+            window.offsets[across] = std::to_string(piece * window.shape[across].size);
+          }
+          return window;
+        };
+        targets.emplace_back(output, narrowed(own));
+        parts.push_back(slice(random.chance(10) ? given[i] : output, narrowed(read)));
+        parts.back().family = ++counter;
+      }
       results[i].defined = output.defined || (!idle && output.shape[along].size % threads == 0);
     }
     const Tensors sources = work(parts, allDefined(parts));
     line("scf.forall.in_parallel {");
-    for (std::size_t i = 0; i < shared.size(); ++i)
+    for (std::size_t i = 0; i < sources.size(); ++i)
       line("tensor.parallel_insert_slice $ into $$ : $ into $",
-           {sources[i].name, shared[i].name, windows[i].text, sources[i].type(), shared[i].type()});
+           {sources[i].name, targets[i].first.name, targets[i].second, sources[i].type(),
+            targets[i].first.type()});
     line("}");
   });
   line("}");
@@ -325,146 +298,95 @@ Tensors ProgramWriter::select(const Tensors &given) {
   return results;
 }
 
-/// The rest of a region as several blocks. Each edge burns fuel, and without it control only goes
-/// forward.
-void ProgramWriter::graph(const Tensors &given, const Tensors &wanted, std::string_view exit) {
-  const Edges edges = randomEdges(random, 2 + random.below(4U));
-  const std::vector<std::size_t> dominator = dominators(edges);
-  std::vector<Tensors> arguments{given};
-  Texts labels;
-  while (labels.size() < edges.size()) {
-    labels.push_back(fill("^b$", {++counter}));
-    arguments.emplace_back();
-    for (const Tensor &tensor : given)
-      for (int left = random.oneOf<int>({0, 1, 1, 1, 1, 2}); left > 0; --left)
-        arguments.back().push_back(named(tensor));
-  }
-  std::vector<Scope> scopes;
-  const int repeats = std::exchange(place.repeats, place.repeats * 3);
-  for (std::size_t block = 0; block < edges.size(); ++block) {
-    const Text fuel = block == 0 ? constant(repeats > 8 ? 2 : random.between(3, 6)) : newName();
-    if (block != 0) {
-      body.scope = scopes[dominator[block]];
-      line("$($):", {labels[block], parameters(fuel, arguments[block])});
-      body.scope.indices.push_back({fuel, INT32_MAX});
-    }
-    const std::vector<std::size_t> &targets = edges[block];
-    if (targets.empty()) {
-      yieldFrom(arguments[block], wanted, exit);
-      scopes.emplace_back();
-      continue;
-    }
-    work(arguments[block], {});
-    const Text left = value("arith.subi $, $ : index", {fuel, constant(1)});
-    Texts jumps;
-    alternatives(targets.size(), [&](std::size_t i) {
-      jumps.push_back(
-          fill("$($)", {labels[targets[i]], withIndex(left, take(arguments[targets[i]]))}));
-    });
-    scopes.push_back(body.scope);
-    if (jumps.size() == 1) {
-      line("cf.br $", {jumps[0]});
-      continue;
-    }
-    const int count = int(jumps.size());
-    const bool loops = targets.back() <= block;
-    Text taken = loops && random.chance(60) ? constant(count - 1) : indexBelow(count);
-    if (loops)
-      taken =
-          value("arith.select $, $, $ : index",
-                {value("arith.cmpi sgt, $, $ : index", {fuel, constant(0)}), taken, constant(0)});
-    if (count == 2 && random.chance(80)) {
-      line("cf.cond_br $, $",
-           {value("arith.cmpi eq, $, $ : index", {taken, constant(0)}), join(jumps)});
-      continue;
-    }
-    for (std::size_t i = 0; i < jumps.size(); ++i)
-      jumps[i] = (i == 0 ? "default" : std::to_string(i)) + ": " + jumps[i];
-    line("cf.switch $ : i32, [$]",
-         {value("arith.index_cast $ : index to i32", {taken}), join(jumps)});
-  }
-  place.repeats = repeats;
-}
-
-const ProgramWriter::Callee &ProgramWriter::defineCallee(const Tensors &given) {
-  Callee &callee =
-      callees.emplace_back(Callee{fill("@f$", {++counter}), named(given), {}, place.quiet});
-  for (Tensor &parameter : callee.parameters)
-    parameter.family = ++counter;
-  callee.results = allDefined(callee.parameters);
-  if (random.chance(30))
-    callee.results.push_back(random.oneOf(callee.results));
-  const Text fuel = newName();
-  const Text list = joinEach(callee.parameters, [&](const Tensor &parameter) {
-    return parameter.parameter() + (random.chance(8) ? " {bufferization.writable = false}" : "");
+/// A loop whose tensor loses its first or last row on each trip.
+Tensor ProgramWriter::shrinkingLoop(const Tensor &source) {
+  Shape shape = source.shape;
+  shape[0].dynamic = true;
+  const Tensor init = castTo(source, shape);
+  retire(init);
+  const int trips = random.below(std::min(shape[0].size, 3));
+  shape[0].size -= trips; // The least that it has, so indices stay in bounds.
+  Tensor result = named(Tensor{shape, true, source.family});
+  Tensor carried = named(result);
+  Tensor rest = named(result);
+  line("$ = scf.for $ = $ to $ step $ iter_args($ = $) -> ($) {",
+       {result.name, newName(), constant(0), exactly(trips), constant(1), carried.name, init.name,
+        init.type()});
+  region(trips, false, [&] {
+    if (random.chance(60))
+      carried = insert(carried);
+    Texts offsets(shape.size(), "0");
+    offsets[0] = std::to_string(random.below(2));
+    Texts sizes = sizesOf(shape);
+    sizes[0] = value(
+        "arith.subi $, $ : index",
+        {value("tensor.dim $, $ : $", {carried.name, constant(0), carried.type()}), constant(1)});
+    rest = slice(carried, {offsets, sizes, Texts(shape.size(), "1"), shape});
+    if (random.chance(40))
+      rest = random.chance(70) ? insert(rest) : fillAll(rest);
+    line("scf.yield $", {rest.typed()});
   });
-  const Text header =
-      fill("func.func $$($: index, $) -> ($)",
-           {random.chance(65) ? "private " : "", callee.name, fuel, list, typesOf(callee.results)});
-  function(header, [&] {
-    body.fuel = fuel;
-    body.scope.indices.push_back({fuel, 2});
-    region(1, false, [&] {
-      if (random.chance(25))
-        return graph(callee.parameters, callee.results, "return");
-      yieldFrom(random.chance(25) ? recurse(callee.parameters) : callee.parameters, callee.results,
-                "return");
-    });
-  });
-  callee.complete = true;
-  return callee;
+  line("}");
+  return result;
 }
 
-Tensors ProgramWriter::callWith(const Callee &callee, const Text &fuel, const Tensors &arguments) {
-  Tensors results = named(callee.results);
-  for (std::size_t i = 0; i < results.size(); ++i)
-    results[i].family = arguments[i % arguments.size()].family;
-  line("$ = func.call $($, $) : (index, $) -> ($)",
-       {namesOf(results), callee.name, fuel, namesOf(arguments), typesOf(arguments),
-        typesOf(results)});
-  offer(results);
-  return results;
-}
-
-/// Calls a new function, or one that other calls use too.
-Tensors ProgramWriter::call(const Tensors &given) {
-  const Text fuel = body.fuel.empty() ? constant(random.between(1, 2)) : body.fuel;
-  if (!callees.empty() && place.repeats <= 4 && random.chance(50))
-    if (const Callee &callee = callees[random.below(callees.size())];
-        callee.complete && (callee.quiet || !place.quiet)) {
-      offer(given);
-      callWith(callee, fuel, take(callee.parameters));
-      return take(given);
-    }
-  Tensors results = callWith(defineCallee(given), fuel, given);
-  results.resize(given.size());
-  return results;
-}
-
-/// Calls this function or one of its callers, while there is fuel.
-Tensors ProgramWriter::recurse(const Tensors &given) {
-  std::vector<const Callee *> open;
-  for (const Callee &callee : callees)
-    if (!callee.complete && (callee.quiet || !place.quiet))
-      open.push_back(&callee);
-  if (open.empty() || place.repeats > 4)
-    return place.depth < kMaxDepth ? call(given) : given;
-  const Callee &callee = *random.oneOf(open);
-  Tensors results = named(allDefined(given));
+/// Branches whose tensors have one type and other sizes. Only the generator knows which is taken.
+Tensor ProgramWriter::unequalBranches(const Tensor &source) {
+  Shape shape = source.shape;
+  shape[0].dynamic = true;
+  Tensors sides{Tensor{shape, true, source.family}};
+  shape[0].size = random.between(1, shape[0].size);
+  sides.push_back({shape, true, source.family});
+  const std::size_t taken = random.below(2U);
+  Tensor result = named(sides[taken]);
+  retire(source);
   line("$ = scf.if $ -> ($) {",
-       {namesOf(results), value("arith.cmpi sgt, $, $ : index", {body.fuel, constant(0)}),
-        typesOf(results)});
+       {result.name, value("arith.cmpi eq, $, $ : index", {constant(int(taken)), constant(0)}),
+        result.type()});
   alternatives(2, [&](std::size_t branch) {
-    region(1, false, [&] {
-      if (branch == 0) {
-        const Tensors arguments = work(given, callee.parameters);
-        callWith(callee, value("arith.subi $, $ : index", {body.fuel, constant(1)}), arguments);
-      }
-      yieldFrom(branch == 0 ? Tensors() : given, results, "scf.yield");
-    });
+    region(1, false, [&] { yieldFrom({source}, {sides[branch]}, "scf.yield"); });
     line(branch == 0 ? "} else {" : "}");
   });
-  return results;
+  return result;
+}
+
+/// A memref that a select, a branch or a loop passes on, so that it outlives its region.
+Tensor ProgramWriter::flowingMemRef(const Tensor &source) {
+  const Tensor first = exposed(source, true);
+  Tensor result = named(source);
+  result.disguise = first.disguise;
+  const Tensor scratch = create(source.shape, false);
+  const Text trip = newName();
+  const auto another = [&] {
+    return exposed(random.chance(40) ? fillAll(scratch) : work({source}, {source})[0], true).name;
+  };
+  const int kind = random.below(3);
+  if (kind == 0) {
+    line("$ = arith.select $, $, $ : $",
+         {result.name, condition(), first.name, another(), first.disguise});
+    return result;
+  }
+  const Tensor carried =
+      kind == 1 ? first : Tensor{source.shape, true, 0, newName(), first.disguise};
+  if (kind == 1)
+    line("$ = scf.if $ -> ($) {", {result.name, condition(), first.disguise});
+  else
+    line("$ = scf.for $ = $ to $ step $ iter_args($ = $) -> ($) {",
+         {result.name, trip, constant(0), constant(2), constant(1), carried.name, first.name,
+          first.disguise});
+  region(kind, false, [&] {
+    if (kind == 2)
+      body.scope.scalars = {value("arith.index_cast $ : index to i32", {trip})};
+    const Text yielded = another();
+    print(carried);
+    line("scf.yield $ : $", {yielded, first.disguise});
+  });
+  if (kind == 1) {
+    line("} else {");
+    line("scf.yield $ : $", {first.name, first.disguise});
+  }
+  line("}");
+  return result;
 }
 
 } // namespace execution

@@ -171,15 +171,17 @@ Tensor ProgramWriter::permuted(const Tensor &dest) {
   Tensors inputs;
   Tensors outputs;
   Texts maps;
-  const auto add = [&](Tensors &operands) {
+  for (int left = random.between(1, 2); left > 0; --left) {
     random.shuffle(order);
-    operands.push_back(obtain(Tensor{permute(dest.shape, order), true, dest.family}));
+    const Shape shape = permute(dest.shape, order);
+    const bool itself = dest.defined && shape == dest.shape && random.chance(50);
+    inputs.push_back(itself ? dest : obtain(Tensor{shape, true, dest.family}));
     maps.push_back(loopNames(order));
-  };
-  for (int left = random.between(1, 2); left > 0; --left)
-    add(inputs);
-  if (random.chance(25)) {
-    add(outputs);
+  }
+  if (random.chance(40)) { // One more output, in the order of the last input.
+    const Shape shape = inputs.back().shape;
+    outputs.push_back(random.chance(50) ? create(shape, false) : obtain(shape));
+    maps.push_back(loopNames(order));
     retire(outputs[0]);
   }
   outputs.push_back(dest);
@@ -222,7 +224,7 @@ Tensor ProgramWriter::insertSlice(const Tensor &source, const Tensor &dest, cons
   result.defined =
       source.defined && (dest.defined || elementsOf(source.shape) == elementsOf(dest.shape));
   line("$ = tensor.insert_slice $ into $$ : $ into $",
-       {result.name, source.name, dest.name, window.text, source.type(), dest.type()});
+       {result.name, source.name, dest.name, window, source.type(), dest.type()});
   return result;
 }
 
@@ -256,16 +258,14 @@ Tensor ProgramWriter::halves(const Tensor &dest) {
   const bool interleave = !overlap && random.chance(30);
   Shape shape = dest.shape;
   shape[along] = {size / 2 + (overlap ? 1 : 0)};
-  Texts sizes;
-  for (const Dim dim : shape)
-    sizes.push_back(dim.dynamic ? constant(dim.size) : std::to_string(dim.size));
+  const Texts sizes = sizesOf(shape);
   std::vector<Window> windows;
   for (const int offset : {0, interleave ? 1 : size - shape[along].size}) {
     Texts offsets(shape.size(), "0");
     Texts strides(shape.size(), "1");
     offsets[along] = std::to_string(offset);
     strides[along] = interleave ? "2" : "1";
-    windows.push_back({fill("[$] [$] [$]", {join(offsets), join(sizes), join(strides)}), shape});
+    windows.push_back({offsets, sizes, strides, shape});
   }
   random.shuffle(windows);
   Tensors parts{slice(dest, windows[0]), slice(dest, windows[1])};
@@ -295,6 +295,17 @@ Tensor ProgramWriter::paste(const Tensor &dest) {
   const Window window = randomWindow(dest.shape);
   const auto from = random.chance(40) ? windowFor(dest.shape, window.shape) : std::nullopt;
   return insertSlice(from ? slice(dest, *from) : obtain(window.shape), dest, window);
+}
+
+/// Computes one window from another, element by element.
+Tensor ProgramWriter::shift(const Tensor &dest) {
+  if (!dest.defined)
+    return fillAll(dest);
+  const Window to = randomWindow(dest.shape);
+  const Window from = windowFor(dest.shape, to.shape).value_or(to);
+  const Texts maps(2, loopNames(inOrder(to.shape.size())));
+  const Tensors operands{slice(dest, from), slice(dest, to)};
+  return insertSlice(generic({operands[0]}, {operands[1]}, maps, to.shape, 0, true)[0], dest, to);
 }
 
 /// Updates a reshaped view, and gives it its shape back.

@@ -40,6 +40,8 @@ Shape ProgramWriter::randomShape() {
   do
     std::generate(shape.begin(), shape.end(), [&] { return randomDim(); });
   while (elementsOf(shape) > kMaxElements);
+  if (shape.size() == 2 && shape[0].size < 6 && random.chance(40)) // Its own transpose fits it.
+    shape[1] = shape[0];
   return shape;
 }
 
@@ -101,12 +103,12 @@ Text ProgramWriter::element(const Tensor &tensor) {
 /// at times from tensors outside.
 void ProgramWriter::elementBody(const Texts &elements, const std::vector<Index> &indices,
                                 std::size_t count, std::string_view terminator) {
-  region(8, true, [&] {
+  const bool busy = place.depth < kMaxDepth && place.repeats <= 4 && random.chance(6);
+  region(kMaxElements, true, [&] {
     body.scope.indices.insert(body.scope.indices.end(), indices.begin(), indices.end());
     Texts terms = elements;
     for (const Index &index : indices)
       terms.push_back(value("arith.index_cast $ : index to i32", {index.name}));
-    const bool busy = place.depth < kMaxDepth && random.chance(6);
     if (busy)
       statements(2);
     if (busy || random.chance(20))
@@ -155,12 +157,13 @@ std::optional<Window> ProgramWriter::windowFor(const Shape &whole, const Shape &
     const Dim dim = dims[i].value_or(Dim{});
     const int stride = 2 * dim.size - 1 <= whole[i].size && random.chance(25) ? 2 : 1;
     const int room = whole[i].size - (dim.size - 1) * stride;
-    offsets.push_back(random.chance(room > 1 ? 30 : 5) ? indexBelow(room)
-                                                       : std::to_string(random.below(room)));
+    offsets.push_back(random.chance(room > 1 ? (place.repeats > 1 ? 60 : 25) : 5)
+                          ? indexBelow(room)
+                          : std::to_string(random.below(room)));
     sizes.push_back(dim.dynamic ? exactly(dim.size) : std::to_string(dim.size));
     strides.push_back(random.chance(5) ? exactly(stride) : std::to_string(stride));
   }
-  return Window{fill("[$] [$] [$]", {join(offsets), join(sizes), join(strides)}), part};
+  return Window{offsets, sizes, strides, part};
 }
 
 Window ProgramWriter::randomWindow(const Shape &whole) {
@@ -180,7 +183,7 @@ Window ProgramWriter::randomWindow(const Shape &whole) {
 Tensor ProgramWriter::slice(const Tensor &whole, const Window &window) {
   Tensor part = named(Tensor{window.shape, whole.defined, whole.family});
   line("$ = tensor.extract_slice $$ : $ to $",
-       {part.name, whole.name, window.text, whole.type(), part.type()});
+       {part.name, whole.name, window, whole.type(), part.type()});
   return part;
 }
 
@@ -208,9 +211,7 @@ Tensor ProgramWriter::expand(const Tensor &source, std::size_t dim, Dim outer, D
   view.shape[dim] = inner;
   view.shape.insert(view.shape.begin() + std::ptrdiff_t(dim), outer);
   line("$ = tensor.expand_shape $ $ output_shape [$] : $ into $",
-       {view.name, source.name, merging(view.shape.size(), dim),
-        joinEach(view.shape,
-                 [&](Dim d) { return d.dynamic ? exactly(d.size) : std::to_string(d.size); }),
+       {view.name, source.name, merging(view.shape.size(), dim), join(sizesOf(view.shape)),
         source.type(), view.type()});
   return view;
 }
@@ -251,18 +252,23 @@ Tensor ProgramWriter::reshaped(const Tensor &source) {
   return castTo(source, shape);
 }
 
-/// As an unranked tensor, or as a memref to load from.
-Tensor ProgramWriter::disguised(const Tensor &source) {
+/// As a memref to load from.
+Tensor ProgramWriter::exposed(const Tensor &source, bool strided) {
   Tensor view = named(source);
-  if (!source.defined || random.chance(40)) {
-    view.disguise = "tensor<*xi32>";
-    line("$ = tensor.cast $ to $", {view.name, source.typed(), view.disguise});
-    return view;
-  }
   const Text layout = fill(", strided<[$], offset: ?>", {join(Texts(source.shape.size(), "?"))});
-  view.disguise = fill("memref<$$>", {spell(source.shape), random.chance(75) ? layout : ""});
+  view.disguise = fill("memref<$$>", {spell(source.shape), strided ? layout : ""});
   line("$ = bufferization.to_buffer $ read_only : $ to $",
        {view.name, source.name, source.type(), view.disguise});
+  return view;
+}
+
+/// As a memref or an unranked tensor.
+Tensor ProgramWriter::disguised(const Tensor &source) {
+  if (source.defined && random.chance(60))
+    return random.chance(30) ? flowingMemRef(source) : exposed(source, random.chance(75));
+  Tensor view = named(source);
+  view.disguise = "tensor<*xi32>";
+  line("$ = tensor.cast $ to $", {view.name, source.typed(), view.disguise});
   return view;
 }
 
@@ -297,7 +303,9 @@ Tensor ProgramWriter::concatenated(const Tensor &source) {
 
 /// A view of `source`, or a new tensor made from it.
 Tensor ProgramWriter::derive(const Tensor &source) {
-  const int kind = random.below(14);
+  const int kind = random.below(16);
+  if (kind >= 14 && source.defined)
+    return kind == 14 ? shrinkingLoop(source) : unequalBranches(source);
   if (kind < 6)
     return slice(source, randomWindow(source.shape));
   if (kind < 9)
