@@ -29,33 +29,31 @@ TEST_CASE("linalg ops are read and printed") {
   checkReadings(
       withMatrices(),
       {
-          "%0 = linalg.generic #copy ins(%a : !a) outs(%a : !a) attrs = {note} {\n"
-          "^bb0(%x: f32, %y: f32): %j = linalg.index 1 : index linalg.yield %x : f32 } -> !a",
+          R"(%0 = linalg.generic #copy ins(%a : !a) outs(%a : !a) attrs = {note} {
+             ^bb0(%x: f32, %y: f32): %j = linalg.index 1 : index linalg.yield %x : f32 } -> !a)",
           "%0 = linalg.fill ins(%f : f32) outs(%a : !a) -> !a",
           "linalg.exp ins(%m : !m) outs(%m : !m)",
           {"linalg.copy {x} ins(%m : !m) outs(%m : !m) {y}",
            "linalg.copy {x, y} ins(%m : !m) outs(%m : !m)"},
-          "%0 = linalg.copy {cast = #linalg.type_fn<cast_unsigned>} ins(%i : !i) outs(%a : !a) -> "
-          "!a",
+          R"(%0 = linalg.copy {cast = #linalg.type_fn<cast_unsigned>}
+             ins(%i : !i) outs(%a : !a) -> !a)",
           "%0 = linalg.add ins(%a, %z : !a, !z) outs(%a : !a) -> !a",
           "%0 = linalg.matmul ins(%a, %b : !a, !b) outs(%c : !c) -> !c",
-          "%0 = linalg.matmul indexing_maps = [#ki, #kj, #ij] ins(%t, %b : !t, !b) outs(%c : !c) "
-          "-> !c",
-          "%0 = linalg.contract indexing_maps = [#ik, #kj, #ij] ins(%a, %b : !a, !b) outs(%c : !c) "
-          "-> !c",
-          "%0 = linalg.elementwise kind=#linalg.elementwise_kind<max_signed> indexing_maps = "
-          "[#swap, #row, #id] "
-          "ins(%t, %r : !t, !r) outs(%a : !a) -> !a",
-          "%0 = linalg.conv_1d_nwc_wcf {strides = dense<2> : tensor<1xi64>} ins(%w, %k : !w, !k) "
-          "outs(%o : !o) -> !o",
+          R"(%0 = linalg.matmul indexing_maps = [#ki, #kj, #ij]
+             ins(%t, %b : !t, !b) outs(%c : !c) -> !c)",
+          R"(%0 = linalg.contract indexing_maps = [#ik, #kj, #ij]
+             ins(%a, %b : !a, !b) outs(%c : !c) -> !c)",
+          R"(%0 = linalg.elementwise kind=#linalg.elementwise_kind<max_signed>
+             indexing_maps = [#swap, #row, #id] ins(%t, %r : !t, !r) outs(%a : !a) -> !a)",
+          R"(%0 = linalg.conv_1d_nwc_wcf {strides = dense<2> : tensor<1xi64>}
+             ins(%w, %k : !w, !k) outs(%o : !o) -> !o)",
           "%0 = linalg.transpose ins(%a : !a) outs(%t : !t) permutation = [1, 0] {note}",
           "%0 = linalg.broadcast ins(%r : !r) outs(%a : !a) dimensions = [1]",
-          "%0:2 = linalg.reduce ins(%a, %i : !a, !i) outs(%r, %r : !r, !r) dimensions = [1]\n"
-          "(%x: f32, %j: i32, %y: f32, %u: f32) { linalg.yield %x, %u : f32, f32 }",
+          R"(%0:2 = linalg.reduce ins(%a, %i : !a, !i) outs(%r, %r : !r, !r) dimensions = [1]
+             (%x: f32, %j: i32, %y: f32, %u: f32) { linalg.yield %x, %u : f32, f32 })",
           "%0 = linalg.softmax dimension(1) ins(%a : !a) outs(%d : !d) -> !d",
-          "%0 = linalg.pack %a padding_value(%f : f32) outer_dims_perm = [1, 0] inner_dims_pos = "
-          "[1] "
-          "inner_tiles = [2] into %p : !a -> !p",
+          R"(%0 = linalg.pack %a padding_value(%f : f32) outer_dims_perm = [1, 0]
+             inner_dims_pos = [1] inner_tiles = [2] into %p : !a -> !p)",
           "%0 = linalg.unpack %p inner_dims_pos = [1] inner_tiles = [2] into %a {note} : !p -> !a",
           R"("linalg.copy"(%m, %m) <{operandSegmentSizes = array<i32: 1, 1>}> ({
        ^bb0(%x: f32, %y: f32): linalg.yield %x : f32 }) : (!m, !m) -> ())",

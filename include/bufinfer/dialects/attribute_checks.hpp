@@ -6,6 +6,11 @@
 
 namespace bufinfer::family {
 
+/// Whether `number` is a position in a list of this `size`.
+inline bool isBelow(std::int64_t number, std::size_t size) {
+  return number >= 0 && std::cmp_less(number, size);
+}
+
 struct Enumeration {
   std::string_view dialect;
   std::string_view name;
@@ -56,7 +61,7 @@ private:
     while (size < text.size() && text[size] != '.' &&
            bufinfer::detail::continuesIdentifier(text[size]))
       ++size;
-    const std::string_view taken(text.data(), size);
+    const std::string_view taken = text.substr(0, size);
     text.remove_prefix(size);
     return taken;
   }
@@ -70,9 +75,8 @@ inline bool verifyInteger(Op op, Verifier &v, std::string_view key, Type type) {
 
 /// `op` must have the attribute `key`: a number of this `type` that stands for one of `cases`.
 inline bool verifyCase(Op op, Verifier &v, std::string_view key, Type type, std::size_t cases) {
-  return verifyInteger(op, v, key, type) &&
-         (static_cast<std::size_t>(op.attr(key).integer()) < cases ||
-          v.fail({"attribute '", key, "' is out of range"}));
+  return verifyInteger(op, v, key, type) && (isBelow(op.attr(key).integer(), cases) ||
+                                             v.fail({"attribute '", key, "' is out of range"}));
 }
 
 /// `op` must have the attribute `key`, an `array<i64>`.

@@ -122,7 +122,7 @@ inline void genericSyntax(Syntax &s) {
 
 /// Operands are ranked, tensors do not mix with memrefs, and each tensor among the `outputs` has a
 /// result of its type.
-inline bool verifyOutputs(Op op, Verifier &v, ValueRange outputs) {
+BUFINFER_HOT inline bool verifyOutputs(Op op, Verifier &v, ValueRange outputs) {
   bool tensors = false;
   bool memrefs = false;
   for (const Value operand : op.operands()) {
@@ -142,7 +142,8 @@ inline bool impliesBody(Op op) { return !op.body() && !op.data().generic; }
 
 /// The body takes one element of each operand, yields one for each output, and asks only for the
 /// positions of loops that exist.
-inline bool verifyBody(Op op, Verifier &v, std::uint32_t firstOutput, std::size_t loops) {
+BUFINFER_HOT inline bool verifyBody(Op op, Verifier &v, std::uint32_t firstOutput,
+                                    std::size_t loops) {
   const ValueRange arguments = op.body().arguments();
   if (!op.body() || arguments.size() != op.operands().size())
     return v.fail({"expected as many non-induction variable region arguments as the number of "
@@ -155,7 +156,7 @@ inline bool verifyBody(Op op, Verifier &v, std::uint32_t firstOutput, std::size_
                      "')"});
   for (const Op inner : op.body().ops())
     if (inner.operands().empty() && inner.is(kIndex) &&
-        static_cast<std::size_t>(inner.attr("dim").integer()) >= loops)
+        !family::isBelow(inner.attr("dim").integer(), loops))
       return v.failAt(inner, {"expected dim (", inner.attr("dim").integer(),
                               ") to be lower than the number of loops (", loops,
                               ") of the enclosing LinalgOp"});
@@ -166,7 +167,7 @@ inline bool verifyBody(Op op, Verifier &v, std::uint32_t firstOutput, std::size_
 inline constexpr std::array<std::string_view, 2> kIteratorNames{"parallel", "reduction"};
 inline constexpr family::Enumeration kIteratorTypes{"linalg", "iterator_type", kIteratorNames};
 
-inline bool verifyGeneric(Op op, Verifier &v) {
+BUFINFER_HOT inline bool verifyGeneric(Op op, Verifier &v) {
   const Attribute maps = op.attr("indexing_maps");
   const Attribute iterators = op.attr("iterator_types");
   if (!maps.is(Kind::Array) || !iterators.is(Kind::Array))
@@ -197,8 +198,8 @@ inline bool verifyFill(Op op, Verifier &v) {
 
 /// The effects of an op that is indexed by `indexing`. Its body says which operands it reads;
 /// an implied body reads its inputs and, if it `accumulates`, its output.
-inline void structuredEffects(Op op, Effects &effects, const Indexing &indexing,
-                              bool accumulates = false) {
+BUFINFER_HOT inline void structuredEffects(Op op, Effects &effects, const Indexing &indexing,
+                                           bool accumulates = false) {
   if (op.results().empty())
     return;
   const std::uint32_t first = op.operands().size() - op.results().size();
@@ -232,7 +233,7 @@ inline void structuredEffects(Op op, Effects &effects, const Indexing &indexing,
     walk(body, findReads, [](Block) {});
 }
 
-inline void genericEffects(Op op, Effects &effects) {
+BUFINFER_HOT inline void genericEffects(Op op, Effects &effects) {
   structuredEffects(op, effects,
                     {op, op.attr("indexing_maps"), op.attr("iterator_types").elements().size()});
 }

@@ -1,7 +1,7 @@
 // How the loops of a structured `linalg` op index its operands, and the shapes that this allows.
 #pragma once
 
-#include "bufinfer/ir/verifier.hpp"
+#include "bufinfer/dialects/attribute_checks.hpp"
 #include "bufinfer/types/affine.hpp"
 
 #include <bit>
@@ -25,7 +25,7 @@ inline LoopSet firstLoops(std::size_t count) {
 inline bool areDimensions(Ints numbers, std::size_t rank) {
   LoopSet seen = 0;
   for (const std::int64_t number : numbers) {
-    if (static_cast<std::size_t>(number) >= rank || (seen & only(number)) != 0)
+    if (!family::isBelow(number, rank) || (seen & only(number)) != 0)
       return false;
     seen |= only(number);
   }
@@ -58,7 +58,7 @@ struct Subscripts {
   }
 
   /// Whether each subscript is a loop of its own.
-  bool isProjectedPermutation() const { return std::size_t(std::popcount(loops())) == size; }
+  bool isProjectedPermutation() const { return std::cmp_equal(std::popcount(loops()), size); }
 
   bool operator==(const Subscripts &) const = default;
 };
@@ -127,7 +127,7 @@ public:
 
   /// Ranks match, each loop takes its range from the first dimension that it indexes, and, if all
   /// ranges are static, they fit the other dimensions.
-  bool verify(Verifier &v) const {
+  BUFINFER_HOT bool verify(Verifier &v) const {
     const ValueRange operands = op.operands();
     Dims last(std::size_t(std::bit_width(all)), 0);
     LoopSet found = 0;
@@ -180,7 +180,8 @@ private:
   }
 
   /// A compound subscript in the iteration `at`, or in the first if that is empty.
-  std::int64_t evaluate(const Subscripts &subscripts, std::size_t dim, Ints at) const {
+  BUFINFER_APART std::int64_t evaluate(const Subscripts &subscripts, std::size_t dim,
+                                       Ints at) const {
     if (subscripts.map)
       return evaluate(subscripts.map.results()[dim], at);
     if (at.empty())
@@ -193,7 +194,7 @@ private:
     return addOrDynamic(step('x', "strides"), step('u', "dilations"));
   }
 
-  static std::int64_t evaluate(AffineExpr expr, Ints at) {
+  BUFINFER_APART static std::int64_t evaluate(AffineExpr expr, Ints at) {
     if (expr.is(Kind::Dim))
       return at.empty() ? 0 : at[std::size_t(expr.value())];
     if (!expr.left())
@@ -213,7 +214,7 @@ private:
 };
 
 /// `maps` holds one affine map of `loops` dimensions for each operand, and the shapes fit them.
-inline bool verifyMaps(Op op, Verifier &v, Attribute maps, std::size_t loops) {
+BUFINFER_HOT inline bool verifyMaps(Op op, Verifier &v, Attribute maps, std::size_t loops) {
   if (loops > limits::kRank)
     return v.fail({"has more loops than the limit of ", limits::kRank});
   if (maps.elements().size() != op.operands().size())

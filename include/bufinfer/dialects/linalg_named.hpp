@@ -144,7 +144,7 @@ inline bool verifyWindowed(Op op, Verifier &v) {
         (!steps.text().starts_with("dense") || steps.text().starts_with("dense_") ||
          steps.type().shape() != Ints{windows} || steps.type().element() != op.context().i64()))
       return v.fail({"attribute '", name, "' must be ", windows, " dense 'i64' elements"});
-    for (std::size_t i = 0; i < std::size_t(windows); ++i)
+    for (std::size_t i = 0; std::cmp_less(i, windows); ++i)
       if (denseEntry(steps, i) == 0)
         return v.fail({"attribute '", name, "' must not hold zero"});
   }

@@ -175,7 +175,7 @@ inline bool verifySoftmax(Op op, Verifier &v) {
   const Type input = op.operand(0).type();
   const Type output = op.operand(1).type();
   return family::verifyInteger(op, v, "dimension", op.context().i64()) &&
-         v.expect(static_cast<std::size_t>(op.attr("dimension").integer()) < input.rank(),
+         v.expect(family::isBelow(op.attr("dimension").integer(), input.rank()),
                   "incorrect dimension specified") &&
          v.expect(input.element() == output.element(),
                   "failed to verify that input and output have same element type") &&
