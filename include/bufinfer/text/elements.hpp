@@ -81,19 +81,24 @@ private:
       sizes.push_back(0);
     const char *open = in.cursor();
     std::int64_t size = 0;
-    bool even = true;
+    const auto require = [&](bool holds) {
+      if (!holds)
+        in.failAt(open, "tensor literal is invalid; ranks are not consistent between elements");
+    };
     in.list('[', ']', [&] {
       const bool nested = in.peek() == '[';
       rankKnown = rankKnown || !nested;
-      even = even && (!rankKnown || nested == (depth + 1 < sizes.size()));
-      nested &&even ? list(depth + 1) : value();
+      require(!rankKnown || nested == (depth + 1 < sizes.size()) || in.atEnd());
+      if (nested && !in.failed())
+        list(depth + 1);
+      else
+        value();
       ++size;
     });
     rankKnown = true;
     if (first)
       sizes[depth] = size;
-    if (!even || size != sizes[depth])
-      in.failAt(open, "tensor literal is invalid; ranks are not consistent between elements");
+    require(size == sizes[depth]);
   }
 
   void checkBytes(Ints wanted, Type element) const {
