@@ -1,0 +1,39 @@
+// The decisions on a few lines of IR, in a form that a test can state.
+#pragma once
+
+#include "ir/fixture.hpp"
+
+namespace bufinfer::test {
+
+/// One entry for each operand that is not in place, such as `%w copies %t: later-read at %v`; or
+/// the error. An op goes by the name of its first result, if it has one.
+inline std::string decisionsOn(const std::string &ops, const std::string &others = "",
+                               const Options &options = {}) {
+  const Module module = parsed(inF(ops, others));
+  const Result<Analysis> analysis = analyze(module, options);
+  const auto label = [](Op op) {
+    return op.result() ? op.result().name() : std::string(op.name());
+  };
+  std::string text = analysis.error().message;
+  for (const Copy &copy : analysis->copies())
+    text += detail::concat({text.empty() ? "" : "; ", label(copy.operand.op()),
+                            copy.placement == Placement::Copied ? " copies " : " allocates ",
+                            copy.operand.value().name(), ": ", nameOf(copy.reason),
+                            copy.read ? " at " + label(copy.read.op()) : ""});
+  return text;
+}
+
+inline const std::string kAllInPlace;
+
+/// `%w`: `value` with one element changed, which is then read.
+inline std::string writing(const std::string &value, const std::string &type = "!t") {
+  return " %w = tensor.insert %x into " + value + "[%i] : " + type +
+         " %seen = tensor.extract %w[%c0] : " + type + " ";
+}
+
+/// `%v`: an element of `value`.
+inline std::string reading(const std::string &value, const std::string &type = "!t") {
+  return " %v = tensor.extract " + value + "[%c1] : " + type + " ";
+}
+
+} // namespace bufinfer::test
