@@ -71,8 +71,9 @@ public:
     for (std::size_t i = 0; i < words.size() && error.empty(); ++i) {
       const std::string_view word = words[i];
       if (word == "--help" || word == "-h" || word == "--version") {
-        made.command = word == "--version" ? Command::Version : Command::Help;
-        return made;
+        Arguments alone; // So that an earlier `-o` does not put the answer in place of a file.
+        alone.command = word == "--version" ? Command::Version : Command::Help;
+        return alone;
       }
       if (word == "-o" && i + 1 < words.size())
         made.output = words[++i];

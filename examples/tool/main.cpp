@@ -41,7 +41,7 @@ int run(const tool::Arguments &arguments, tool::Output &output) {
   bool first = true;
   for (std::shared_ptr<const Source> &part : sourcesOf(std::move(*text), arguments)) {
     const std::shared_ptr<const Source> source = std::move(part);
-    if (!std::exchange(first, false))
+    if (!std::exchange(first, false) && !arguments.json) // JSON documents just follow each other.
       output.write(std::string(kSplitMarker) + '\n');
     const std::vector<SharedDiagnostic> errors = runner.run(source);
     if (arguments.verifyDiagnostics)

@@ -18,10 +18,13 @@ public:
   explicit Decisions(const Module &module) : store(&module.storage()), version(module.version()) {}
 
   Placement placement(Use use) const {
-    return use ? placements.lookup(use.id()) : Placement::InPlace;
+    return use && use.op().storage() == store ? placements.lookup(use.id()) : Placement::InPlace;
   }
   bool isInPlace(Use use) const { return placement(use) == Placement::InPlace; }
-  void place(Use use, Placement placement) { placements[use.id()] = placement; }
+  void place(Use use, Placement placement) {
+    if (use && use.op().storage() == store)
+      placements[use.id()] = placement;
+  }
 
   /// Whether the threads of a parallel loop see the original buffer through this shared output,
   /// while they fill in a copy. They do if one may read what another writes.

@@ -13,6 +13,7 @@ public:
   /// Adds an op, or replaces the one of that name.
   Registry &add(const OpDefinition &definition) {
     definitions[definition.name] = &definition;
+    added.push_back(&definition);
     return *this;
   }
   Registry &add(const OpDefinition &&) = delete;
@@ -34,7 +35,11 @@ public:
     return found ? *found : nullptr;
   }
 
+  /// Every definition that was added, in order, those that were replaced too.
+  Span<const OpDefinition *> all() const { return added; }
+
 private:
+  std::vector<const OpDefinition *> added;
   detail::TextMap<const OpDefinition *> definitions;
 };
 

@@ -9,7 +9,7 @@ namespace bufinfer {
 /// The uses of every value, in source order. It describes the module as it was when it was built.
 class UseIndex {
 public:
-  explicit UseIndex(const Module &module) {
+  explicit UseIndex(const Module &module) : store(&module.storage()) {
     walk(module, [&](Op op) {
       for (std::uint32_t i = 0; i < op.operands().size(); ++i)
         if (op.operand(i))
@@ -18,9 +18,12 @@ public:
     lists.sort(module.storage().values.size());
   }
 
-  Span<Use> uses(Value value) const { return lists[value.id().index]; }
+  Span<Use> uses(Value value) const {
+    return value.storage() == store ? lists[value.id().index] : Span<Use>();
+  }
 
 private:
+  const detail::Storage *store;
   detail::Buckets<Use> lists;
 };
 

@@ -21,6 +21,10 @@ struct BufferOps {
   Value (*toBuffer)(Builder &, Value tensor, MemRefType) = nullptr;
   /// A new buffer whose strides no plain allocation has, as a view of a flat one.
   Value (*allocateStrided)(Rewriter &, MemRefType, Values dynamicSizes) = nullptr;
+
+  bool isComplete() const {
+    return allocate && copy && cast && index && dim && toTensor && toBuffer && allocateStrided;
+  }
 };
 
 } // namespace bufinfer

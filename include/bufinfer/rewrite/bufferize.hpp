@@ -69,6 +69,8 @@ inline Result<Bufferized> rewrite(const Module &module, const RewritePlan &plan,
                                   const BufferOps &ops) {
   if (!plan.decisions.isCurrent(module.storage()))
     return Diagnostic{.message = "the module was edited after it was analyzed"};
+  if (!ops.isComplete())
+    return Diagnostic{.message = "some buffer ops are missing; start from standardBufferOps()"};
   for (std::optional<RewritePlan> revised;;) {
     const RewritePlan &followed = revised ? *revised : plan;
     Bufferized result{Module(static_cast<const detail::Heritage &>(module.storage()))};
