@@ -7,10 +7,11 @@ namespace {
 
 /// `body` after bufferization. It must define `%r` from `%t`, which may not be written.
 std::string onBuffers(std::string_view body, std::string_view result = "tensor<4xf32>") {
-  const Result<Module> module = parse(detail::concat(
-      {"func.func @f(%t: tensor<4xf32> {bufferization.writable = false}, %d: tensor<?xf32>, "
-       "%v: vector<4xf32>, %k: vector<4xi1>, %i: index, %f: f32) -> ",
-       result, " {\n%c0 = arith.constant 0 : index\n", body, "\nreturn %r : ", result, "\n}"}));
+  const char *arguments = "%t: tensor<4xf32> {bufferization.writable = false}, %d: tensor<?xf32>, "
+                          "%v: vector<4xf32>, %k: vector<4xi1>, %i: index, %f: f32";
+  const Result<Module> module = parse(detail::concat({"func.func @f(", arguments, ") -> ", result,
+                                                      " {\n%c0 = arith.constant 0 : index\n", body,
+                                                      "\nreturn %r : ", result, "\n}"}));
   REQUIRE(module);
   const Result<Bufferized> made = bufferize(*module);
   REQUIRE(made);

@@ -264,7 +264,8 @@ inline bool verifyParallel(Op op, Verifier &v) {
     first += operands.size();
     if (!v.expectAttr(kParallelMaps[side], Kind::AffineMap) ||
         !v.expect(held.type().element() == op.context().i32() &&
-                      groups.size() == variables.size() && total == map.results().size(),
+                      groups.size() == variables.size() &&
+                      std::cmp_equal(total, map.results().size()),
                   "expects a group of bounds for each induction variable") ||
         !verifyMapOperands(op, v, map, operands))
       return false;

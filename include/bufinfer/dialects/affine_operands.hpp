@@ -86,7 +86,9 @@ inline Role roleOf(Value value, Verifier &v) {
     const Use use = stack.back();
     if (known(use.value()) == Role::NotAsked) {
       visit(use.value());
-    } else if (!(stack.back() = use.op().use(use.index() + 1))) {
+    } else if (const Use next = use.op().use(use.index() + 1)) {
+      stack.back() = next;
+    } else {
       stack.pop_back();
       finish(use.op());
     }

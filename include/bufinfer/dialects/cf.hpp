@@ -60,7 +60,8 @@ inline bool verifySwitch(Op op, Verifier &v) {
     total = size < 0 ? kDynamic : addOrDynamic(total, size);
   return v.expect(op.operand(0).type().is(Kind::Integer), "operand #0 must be integer") &&
          v.expectAttr("case_operand_segments", Kind::IntArray) &&
-         v.expect(sizes.size() + 1 == op.numSuccessors() && total == op.groupSpan(2).size,
+         v.expect(sizes.size() + 1 == op.numSuccessors() &&
+                      std::cmp_equal(total, op.groupSpan(2).size),
                   "expects 'case_operand_segments' to split the case operands among the cases") &&
          v.expect((values ? values.numElements() : 0) == std::int64_t(sizes.size()),
                   "expects one value for each case") &&

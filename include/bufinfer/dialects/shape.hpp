@@ -68,7 +68,7 @@ inline bool verifyShapeOf(Op op, Verifier &v) {
   const Type source = op.operand(0).type();
   const Type result = op.result().type();
   return verifyPropagation(op, v) && v.expect(!source.isRanked() || !result.hasStaticShape() ||
-                                                  result.shape()[0] == source.rank(),
+                                                  std::cmp_equal(result.shape()[0], source.rank()),
                                               "expects one extent for each dimension");
 }
 

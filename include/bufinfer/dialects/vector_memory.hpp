@@ -39,7 +39,7 @@ struct Transfer {
     const Dims along = dims();
     const Dims sizes = dimsOf(vector());
     Dims all;
-    for (std::int64_t dim = 0; dim < base().rank(); ++dim)
+    for (std::int64_t dim = 0; std::cmp_less(dim, base().rank()); ++dim)
       for (std::size_t i = 0; i < along.size(); ++i)
         if (along[i] == dim)
           all.push_back(sizes[i]);

@@ -42,9 +42,9 @@ inline bool verifyMultiReduction(Op op, Verifier &v) {
 
 inline bool verifyScan(Op op, Verifier &v) {
   const std::int64_t dim = op.attr("reduction_dim").integer();
-  Dims rest = without(op.operand(0), {dim});
-  for (std::size_t i = 0; i < rest.size(); ++i)
-    rest[i] = std::abs(rest[i]);
+  Dims rest;
+  for (const std::int64_t size : without(op.operand(0), {dim}))
+    rest.push_back(std::abs(size));
   return v.expectAttr("kind", Kind::Opaque) &&
          family::verifyInteger(op, v, "reduction_dim", op.context().i64()) &&
          v.expect(op.attr("inclusive").type().isBool(), "requires a boolean 'inclusive'") &&

@@ -14,7 +14,7 @@ public:
 
   BUFINFER_HOT Type type() {
     const std::string_view word = in.peekIdentifier();
-    const bool bracketed = !word.empty() && word.data()[word.size()] == '<';
+    const bool bracketed = !word.empty() && in.cursor()[word.size()] == '<';
     return Type(remembered(bracketed ? upTo('>') : word, &AttributeReader::readType));
   }
 
@@ -83,8 +83,8 @@ public:
   void checkLocationAliases() {
     for (const std::string_view name : locationAliases)
       if (const Node *const *value = aliases.find(name); !value || !isLocation(**value))
-        return in.failAt(name.data(), value ? "expected location attribute"
-                                            : "operation location alias was never defined");
+        return in.failAt(&name.front(), value ? "expected location attribute"
+                                              : "operation location alias was never defined");
   }
 
   /// What follows the `@` at the cursor. Valid until the next string is read.
@@ -141,7 +141,7 @@ private:
     }
     const Nested nested(*this);
     const Node *node = (this->*read)();
-    if (!in.failed() && !text.empty() && in.since(text.data()).size() == text.size())
+    if (!in.failed() && !text.empty() && in.since(&text.front()).size() == text.size())
       seen[text] = node;
     return node;
   }
@@ -200,8 +200,8 @@ private:
     } else if (in.consume("tuple")) {
       typeList('<', '>', types);
       made = context.tuple(types);
-    } else if ((made = context.scalar(in.peekIdentifier()))) {
-      in.identifier();
+    } else if (!in.peekIdentifier().empty()) {
+      made = context.scalar(in.identifier());
     }
     if (!made)
       in.failAt(start, "expected a valid type");
@@ -312,12 +312,12 @@ private:
     return context.symbol(name, in.consume("::") ? symbol() : Attribute());
   }
 
-  /// The value of the integer that `Literals` has read as `text`, if it has one of 64 bits.
-  bool valueOf(std::string_view text, std::int64_t &value) {
+  /// The value of the integer that `Literals` has read at `start`, if it has one of 64 bits.
+  bool valueOf(const char *start, std::int64_t &value) {
     if (in.failed())
       return false;
-    const char *resume = text.data() + in.since(text.data()).size();
-    in.moveTo(text.data());
+    const char *resume = start + in.since(start).size();
+    in.moveTo(start);
     const bool fits = in.tryInteger(value);
     in.moveTo(resume);
     return fits;
@@ -334,8 +334,8 @@ private:
       type = literal.hasFraction() ? context.scalar("f64") : context.i64();
     literal.check(in, start, type);
     std::int64_t value = 0;
-    return !type.is(Kind::Float) && valueOf(text, value) ? context.integer(value, type)
-                                                         : context.opaqueAttr(text, type);
+    return !type.is(Kind::Float) && valueOf(start, value) ? context.integer(value, type)
+                                                          : context.opaqueAttr(text, type);
   }
 
   std::int64_t strideOrOffset() {
@@ -378,7 +378,7 @@ private:
         if (element.width() == 1 && !in.sees("true") && !in.sees("false"))
           in.fail("expected 'true' or 'false' values for i1 type");
         literals.read(in);
-        plain = plain && valueOf(in.since(first), numbers.emplace_back());
+        plain = plain && valueOf(first, numbers.emplace_back());
       } while (in.consume(','));
     in.expect('>');
     literals.check(in, start, element);

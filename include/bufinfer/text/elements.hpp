@@ -21,9 +21,10 @@ public:
 
   void read() {
     start = in.cursor();
-    if (in.peek() == '[')
+    hex = hexString(in);
+    if (!hex.data() && in.peek() == '[')
       list(0);
-    else if (!(hex = hexString(in)).data())
+    else if (!hex.data())
       value();
     stop = in.cursor();
   }
@@ -138,9 +139,10 @@ public:
       in.fail("expected an elements attribute");
     keyword = in.identifier();
     in.expect('<');
+    isEmpty = in.peek() == '>';
     if (keyword == "dense_resource") {
       in.keywordOrString();
-    } else if (!(isEmpty = in.peek() == '>')) {
+    } else if (!isEmpty) {
       if (keyword == "sparse") {
         indices.read();
         in.expect(',');

@@ -47,10 +47,10 @@ private:
   void refuseOtherFormats() {
     const std::string_view text = editor.store.source->text();
     if (text.starts_with("ML\xEFR"))
-      in.failAt(text.data(), "this is MLIR bytecode; convert it to text with mlir-opt");
+      in.failAt(in.placeOf(0), "this is MLIR bytecode; convert it to text with mlir-opt");
     else if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF") ||
              text.substr(0, 2).find('\0') != std::string_view::npos)
-      in.failAt(text.data(), "this looks like UTF-16; save the file as UTF-8");
+      in.failAt(in.placeOf(0), "this looks like UTF-16; save the file as UTF-8");
   }
 
   /// A guess that spares most regrowth. Memory that is never touched costs nothing.
@@ -112,7 +112,7 @@ private:
     do {
       const Name name = scopes.name('%');
       const std::int64_t size = in.consume(':') ? in.integer() : 1;
-      if (size < 1 || size > limits::kResults)
+      if (size < 1 || std::cmp_greater(size, limits::kResults))
         in.fail(concat({"a result group must have from 1 to ", limits::kResults, " results"}));
       groups.push_back({name, static_cast<std::uint32_t>(size)});
       total += groups.back().size;
