@@ -7,6 +7,7 @@ function(bufinfer_example name)
   endif()
 endfunction()
 
+bufinfer_example(quickstart quickstart.cpp)
 bufinfer_example(toy_compiler toy_compiler/main.cpp)
 bufinfer_example(custom_join custom_join.cpp)
 bufinfer_example(encodings encodings.cpp)

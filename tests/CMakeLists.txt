@@ -31,3 +31,5 @@ add_subdirectory(execution)
 bufinfer_test_suite(bufferize_tests analysis rewrite execution)
 target_link_libraries(bufferize_tests PRIVATE bufinfer_execution)
 add_subdirectory(benchmark)
+add_test(NAME tool COMMAND ${CMAKE_COMMAND} -E env CMAKE=${CMAKE_COMMAND}
+  ${CMAKE_CURRENT_SOURCE_DIR}/tool/run $<TARGET_FILE:bufinfer_tool> $<IF:$<CONFIG:Release>,1000000,30000>)

@@ -28,7 +28,7 @@ public:
   }
 
   /// Defines the results of a call whose operands are in `operands`, by index.
-  void defineResults(Op call, const Summary &summary, Span<std::uint32_t> operands) {
+  BUFINFER_APART void defineResults(Op call, const Summary &summary, Span<std::uint32_t> operands) {
     groups.assign(summary.results.size(), kNowhere);
     for (std::uint32_t i = 0; i < operands.size(); ++i)
       if (const std::uint32_t group = summary.arguments[i].group;

@@ -22,15 +22,17 @@ enum class CopyReason : std::uint8_t {
   Escapes,
   /// The analysis gave up: too many overlapping views, or too deep a nest of block cycles.
   CannotTell,
+  /// An undefined buffer is left to later results, which need it for less long.
+  Reserved,
   /// `Options::copyBeforeWrite`.
   Requested,
 };
 
 /// A short name, such as `later-read`.
 inline std::string_view nameOf(CopyReason reason) {
-  constexpr std::array<std::string_view, 9> names{"later-read", "read-only",   "shared-by-threads",
-                                                  "not-owned",  "overlap",     "threads-read",
-                                                  "escapes",    "cannot-tell", "requested"};
+  constexpr std::array<std::string_view, 10> names{
+      "later-read",   "read-only", "shared-by-threads", "not-owned", "overlap",
+      "threads-read", "escapes",   "cannot-tell",       "reserved",  "requested"};
   return names[static_cast<std::size_t>(reason)];
 }
 
@@ -42,7 +44,7 @@ struct Copy {
 
   /// The reason in words.
   std::string_view why() const {
-    constexpr std::array<std::string_view, 9> words{
+    constexpr std::array<std::string_view, 10> words{
         "its buffer holds contents that are still needed",
         "its buffer is not writable",
         "all threads of the parallel loop would write one buffer",
@@ -51,6 +53,7 @@ struct Copy {
         "a thread may read another thread's part of it",
         "a memref of its buffer leaves the region",
         "the analysis cannot tell whether its contents are still needed",
+        "its buffer is left to later results that need it for less long",
         "a copy before every write was requested",
     };
     return words[static_cast<std::size_t>(reason)];

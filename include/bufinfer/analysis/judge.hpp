@@ -58,7 +58,7 @@ public:
   }
 
   /// `value` lives in `place` from now on, and all its reads are pending there.
-  void define(ValueId value, std::uint32_t place) {
+  BUFINFER_HOT void define(ValueId value, std::uint32_t place) {
     Facts &facts = survey[value];
     facts.place = place;
     if (facts.reader == kNone || facts.undefined || given)
@@ -78,13 +78,13 @@ public:
   void hold(std::uint32_t t, std::uint32_t place) { pending.addBrief(place, t); }
 
   /// Decides on writing `part` of an operand's buffer. True if that runs in place.
-  bool write(std::uint32_t t, std::uint32_t part, bool changesNothing = false) {
+  BUFINFER_HOT bool write(std::uint32_t t, std::uint32_t part, bool changesNothing = false) {
     ++verdicts->writes;
     if (given)
       return given->isInPlace(survey.useOf(t));
     std::uint32_t cause = kNone;
     std::optional<CopyReason> reason = obstacle(t, part, changesNothing, cause);
-    if (reason && touch(t).mustBeInPlace && *reason != CopyReason::Requested)
+    if (reason && touch(t).mustBeInPlace)
       refuse(t, *reason, cause);
     if (reason)
       copy(t, *reason, cause);
@@ -94,7 +94,8 @@ public:
   }
 
   /// Gives an operand a new buffer, and returns that.
-  std::uint32_t copy(std::uint32_t t, CopyReason reason, std::uint32_t cause = kNone) {
+  BUFINFER_APART std::uint32_t copy(std::uint32_t t, CopyReason reason,
+                                    std::uint32_t cause = kNone) {
     if (!given || reason == CopyReason::Overlap)
       verdicts->copies.push_back(describe(t, reason, cause));
     return freshPlace(t);
@@ -102,7 +103,7 @@ public:
 
   std::uint32_t freshPlace(std::uint32_t t) { return places.buffer(typeOf(touch(t).value), now); }
 
-  void fail(Diagnostic error) {
+  BUFINFER_APART void fail(Diagnostic error) {
     if (!verdicts->error && !given)
       verdicts->error = std::make_shared<const Diagnostic>(std::move(error));
   }
@@ -124,7 +125,7 @@ private:
                                      std::uint32_t &cause) {
     const Loop &loop = survey.loopAt(touch(t).event);
     const std::uint32_t born = places[part].born;
-    if (options.copyBeforeWrite)
+    if (options.copyBeforeWrite && !touch(t).mustBeInPlace)
       return CopyReason::Requested;
     if (part == kNowhere)
       return std::nullopt;
@@ -138,6 +139,8 @@ private:
       return cause == PendingReads::kCannotTell ? CopyReason::CannotTell : CopyReason::LaterRead;
     if (touch(t).mustBeInPlace)
       return std::nullopt;
+    if (touch(t).declines)
+      return CopyReason::Reserved;
     if (born < loop.threadStart)
       return CopyReason::SharedByThreads;
     // Allocating here is cheaper than the copy that the loop would need at its end.
@@ -156,7 +159,7 @@ private:
             survey.useOf(cause)};
   }
 
-  void refuse(std::uint32_t t, CopyReason reason, std::uint32_t cause) {
+  BUFINFER_APART void refuse(std::uint32_t t, CopyReason reason, std::uint32_t cause) {
     const Copy needed = describe(t, reason, cause);
     const Value dest = needed.operand.value();
     std::vector<Note> notes = needed.notes();
@@ -188,7 +191,7 @@ private:
 
   /// An insert does not read the window that it overwrites, nor those of the inserts that its
   /// result goes straight into.
-  std::uint32_t holesOf(std::uint32_t first) {
+  BUFINFER_APART std::uint32_t holesOf(std::uint32_t first) {
     holeByTouch.resize(survey.touches.size(), kNone);
     std::uint32_t t = first;
     for (; t != kNone && holeByTouch[t] == kNone;

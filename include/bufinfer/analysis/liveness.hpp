@@ -10,19 +10,24 @@ class Liveness {
 public:
   explicit Liveness(Survey &survey) : survey(survey) {}
 
-  void run(Function function) {
+  BUFINFER_HOT void run(Function function) {
     std::vector<Touch> &touches = survey.touches;
     for (const Value result : function.returned())
       for (std::uint32_t e = survey[result.id()].firstEdge; e != kNone; e = survey.edges[e].next)
         touches[survey.edges[e].touch].reader = survey.edges[e].touch;
-    for (std::uint32_t t = 0; t < touches.size(); ++t) {
+    for (std::uint32_t t = count(touches); t-- > 0;)
       if (touches[t].reader == t)
         spread(touches[t].value, &Facts::reader, t, kNone, true);
-      if (touches[t].writes)
-        spread(touches[t].value, &Facts::firstWrite, touches[t].event, kNone, false);
-    }
-    if (!survey.loops.empty())
-      markCarried();
+    for (std::uint32_t t = 0; t < touches.size(); ++t)
+      if (const Facts &facts = survey[touches[t].value];
+          facts.origin == Effects::Origin::Undefined && facts.lastUse == t)
+        shareUndefined(t);
+    if (survey.loops.empty())
+      return;
+    for (const Touch &touch : touches)
+      if (touch.writes)
+        spread(touch.value, &Facts::firstWrite, touch.event, kNone, false);
+    markCarried();
   }
 
 private:
@@ -46,6 +51,25 @@ private:
           touch.reader = mark;
         reach(touch.value);
       }
+    }
+  }
+
+  /// One undefined buffer, whose uses end with touch `last`, serves the most results if each goes
+  /// without it whose lifetime holds that of a later one.
+  void shareUndefined(std::uint32_t last) {
+    std::uint32_t firstEnd = kNone;
+    Block block;
+    for (std::uint32_t t = last; t != kNone; t = survey.touches[t].nextUse) {
+      Touch &touch = survey.touches[t];
+      if (!touch.writes || !touch.result || touch.access == Effects::Access::Expose)
+        continue;
+      if (std::exchange(block, survey.opAt(touch.event).block()) !=
+          survey.opAt(touch.event).block())
+        firstEnd = kNone;
+      const std::uint32_t reader = survey[touch.result].reader;
+      const std::uint32_t end = reader == kNone ? touch.event : survey.touches[reader].event;
+      touch.declines = end > firstEnd;
+      firstEnd = std::min(firstEnd, end);
     }
   }
 

@@ -92,7 +92,7 @@ private:
     return nullptr;
   }
 
-  void push(std::uint32_t place, const Read &read) {
+  BUFINFER_HOT void push(std::uint32_t place, const Read &read) {
     if (place == kNowhere)
       return;
     if (const Read *held = latest(places[place]); held && read.step == 0 &&
@@ -144,7 +144,7 @@ private:
   }
 
   /// Searches `place` and all below it.
-  std::uint32_t findBelow(std::uint32_t place, std::uint32_t after) {
+  BUFINFER_HOT std::uint32_t findBelow(std::uint32_t place, std::uint32_t after) {
     std::uint32_t found = blocker(place, after);
     path.assign(1, {place, places[place].children.data(), false});
     while (found == kNoRead) {
@@ -164,8 +164,8 @@ private:
   }
 
   /// Searches the children of `parent` that overlap its child `place`.
-  std::uint32_t findBeside(std::uint32_t place, std::uint32_t parent, std::uint32_t after,
-                           bool &clear) {
+  BUFINFER_HOT std::uint32_t findBeside(std::uint32_t place, std::uint32_t parent,
+                                        std::uint32_t after, bool &clear) {
     for (std::size_t list = 0; list < (places[place].apart ? 1U : 2U); ++list)
       for (std::uint32_t *link = &places[parent].children[list]; *link != kNone;) {
         const std::uint32_t other = *link;
@@ -193,7 +193,7 @@ private:
 
   /// Static windows of one parent are `apart` if, in each dimension, any two of them have the same
   /// interval or disjoint ones. Many tiles of one buffer are then never compared pair by pair.
-  bool fitsGrid(std::uint32_t place) {
+  BUFINFER_APART bool fitsGrid(std::uint32_t place) {
     Place &node = places[place];
     if (node.classified || node.kind != Place::Kind::Window)
       return node.apart;

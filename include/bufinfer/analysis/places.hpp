@@ -41,7 +41,7 @@ struct Place {
   std::uint32_t firstChild = kNone;
   std::uint32_t born = 0;       ///< No buffer that it may be is older than this event.
   std::uint32_t lastWrite = 0;  ///< In a root: the last event that wrote anywhere below it.
-  std::uint32_t lastOutput = 0; ///< In a top or class: when its last shared output began.
+  std::uint32_t lastOutput = 0; ///< In a top or class: the last insert by a thread.
   std::uint32_t shape = 0;      ///< The id of a type whose indices its windows use.
 
   std::uint32_t reads = kNone;
@@ -102,6 +102,20 @@ public:
     return nodes[place].kind == Place::Kind::Reshaped ? nodes[place].parent : place;
   }
 
+  /// For two places with equally many elements: whether they are the same elements in the same
+  /// order. They are if either is a part of the other.
+  bool coincide(std::uint32_t a, std::uint32_t b) const {
+    a = extent(a);
+    b = extent(b);
+    std::uint32_t inner = std::max(a, b); // A child comes after its parent.
+    for (unsigned steps = 0; inner > std::min(a, b) && steps < 8; ++steps) {
+      if (nodes[inner].kind != Place::Kind::Window || !windows.isAscending(nodes[inner].key))
+        return false;
+      inner = extent(nodes[inner].parent);
+    }
+    return inner == std::min(a, b) && inner != kNowhere;
+  }
+
   bool isWritable(std::uint32_t place) const {
     return !nodes[place].readOnly && !nodes[nodes[place].top].borrowed;
   }
@@ -115,7 +129,7 @@ public:
   }
 
   /// A place that may be any part of any of `sources`.
-  std::uint32_t anywhere(Span<std::uint32_t> sources) {
+  BUFINFER_APART std::uint32_t anywhere(Span<std::uint32_t> sources) {
     Place made{.kind = Place::Kind::Anywhere, .born = kNone};
     for (const std::uint32_t source : sources) {
       if (source == kNowhere)
@@ -133,7 +147,7 @@ public:
   }
 
   /// Puts two places in one class, and returns that.
-  std::uint32_t unite(std::uint32_t a, std::uint32_t b) {
+  BUFINFER_APART std::uint32_t unite(std::uint32_t a, std::uint32_t b) {
     std::uint32_t large = classOf(a);
     std::uint32_t small = classOf(b);
     if (large == small)
@@ -175,7 +189,7 @@ public:
 
   /// Whether two children of one place can share an element. It calls `spend` for each step.
   template <class Spend>
-  bool siblingsOverlap(const Place &a, const Place &b, const Spend &spend) const {
+  BUFINFER_APART bool siblingsOverlap(const Place &a, const Place &b, const Spend &spend) const {
     if (a.apart && b.apart)
       return false;
     if (a.kind == Place::Kind::Window && b.kind == Place::Kind::Window)
@@ -191,7 +205,7 @@ public:
     return settled(extent(a)) == settled(extent(b));
   }
 
-  bool mayOverlap(std::uint32_t a, std::uint32_t b) const {
+  BUFINFER_APART bool mayOverlap(std::uint32_t a, std::uint32_t b) const {
     // The younger top may be an iter_arg that turned out to be part of the older one.
     while (nodes[a].top != nodes[b].top) {
       const bool first = nodes[nodes[a].top].key != kNone;
@@ -228,7 +242,8 @@ private:
     return place;
   }
 
-  std::uint32_t add(std::uint32_t parent, Place::Kind kind, std::uint32_t key = kNone) {
+  BUFINFER_HOT std::uint32_t add(std::uint32_t parent, Place::Kind kind,
+                                 std::uint32_t key = kNone) {
     if (parent == kNowhere)
       return kNowhere;
     const Place above = nodes[parent];
@@ -243,7 +258,7 @@ private:
   }
 
   /// Most places have one such child at most, which needs no table.
-  std::uint32_t child(std::uint32_t parent, Place::Kind kind, std::uint32_t key) {
+  BUFINFER_HOT std::uint32_t child(std::uint32_t parent, Place::Kind kind, std::uint32_t key) {
     const auto matches = [&](std::uint32_t c) {
       return nodes[c].parent == parent && nodes[c].kind == kind && nodes[c].key == key;
     };

@@ -57,7 +57,7 @@ private:
   }
 
   /// Decides the op's writes, and notes the place of each result that is an operand's buffer.
-  void placeOperands(Op op, std::uint32_t first, std::uint32_t end) {
+  BUFINFER_HOT void placeOperands(Op op, std::uint32_t first, std::uint32_t end) {
     std::uint32_t firstWrite = first;
     while (firstWrite < end && !judge.touch(firstWrite).writes)
       ++firstWrite;
@@ -108,7 +108,7 @@ private:
     const Type type = judge.typeOf(touch.result);
     if (touch.shape == Effects::Shape::Same)
       return place;
-    if (touch.shape == Effects::Shape::Reshaped)
+    if (touch.shape == Effects::Shape::Reshaped || touch.whole)
       return places.reshaped(place, type, type.hasStaticShape());
     place = places.window(place, touch.window);
     if (type.rank() != places.windows[touch.window].size())
@@ -122,9 +122,10 @@ private:
   std::uint32_t write(std::uint32_t t, std::uint32_t source, bool moreFollow) {
     const Touch &touch = judge.touch(t);
     const std::uint32_t whole = judge.placeOf(touch.value);
-    const std::uint32_t part = touch.window == kNone ? whole : places.window(whole, touch.window);
+    const std::uint32_t part =
+        touch.window == kNone || touch.whole ? whole : places.window(whole, touch.window);
     const std::uint32_t from = source == kNone ? kNowhere : judge.passedPlace(source);
-    const bool isSelfCopy = from != kNowhere && places.extent(from) == places.extent(part);
+    const bool isSelfCopy = places.coincide(from, part);
     if (!judge.write(t, part, isSelfCopy))
       return judge.freshPlace(t);
     if (isSelfCopy) {
@@ -140,7 +141,7 @@ private:
   }
 
   /// The tensor's buffer stays in use for as long as any memref that may alias it.
-  void expose(std::uint32_t t, std::uint32_t place) {
+  BUFINFER_APART void expose(std::uint32_t t, std::uint32_t place) {
     Exposure &exposure = *survey.exposureOf(survey.valueOf(judge.touch(t).result));
     const Loop &around = survey.loopAt(judge.now);
     const bool escapes = exposure.escapes || exposure.lastUse >= around.end;
@@ -155,7 +156,7 @@ private:
   }
 
   /// The place of a value that is one of its sources.
-  std::uint32_t merge(Value value) {
+  BUFINFER_HOT std::uint32_t merge(Value value) {
     sources.clear();
     bool same = true;
     for (std::uint32_t e = survey[value.id()].firstEdge; e != kNone; e = survey.edges[e].next)
@@ -167,12 +168,13 @@ private:
   }
 
   /// What an unknown op defines may alias its operands and whatever its regions have yielded.
-  std::uint32_t unknown(Op op, bool withYields) {
+  BUFINFER_APART std::uint32_t unknown(Op op, bool withYields) {
     sources.clear();
     const auto add = [&](Op user) {
-      for (const Value operand : user.operands())
-        if (operand.type().isTensor())
-          sources.push_back(judge.placeOf(operand.id()));
+      for (std::uint32_t i = 0; i < user.operands().size(); ++i)
+        if (const std::uint32_t t = survey.touchOf(user.use(i));
+            t != kNone && judge.touch(t).access != Access::ReadApart)
+          sources.push_back(judge.placeOf(judge.touch(t).value));
     };
     add(op);
     for (std::uint32_t i = 0; withYields && i < op.numRegions(); ++i)
@@ -184,7 +186,7 @@ private:
     return place;
   }
 
-  std::uint32_t fromMemory(Op op, const Facts &facts, Type type) {
+  BUFINFER_APART std::uint32_t fromMemory(Op op, const Facts &facts, Type type) {
     const Exposure *exposure = survey.exposureOf(op.operand(0));
     const std::uint32_t exposed = exposure ? places.resolve(exposure->place) : kNowhere;
     // A caller cannot protect its own tensors from a write to memory that it did not pass.
@@ -194,7 +196,7 @@ private:
                                : places.buffer(type, 0, !facts.writable);
   }
 
-  void defineResults(std::uint32_t event) {
+  BUFINFER_HOT void defineResults(std::uint32_t event) {
     const Op op = survey.opAt(event);
     if (const Summary *summary = survey.summaryOf(op))
       return calls.defineResults(op, *summary, operands);
@@ -218,7 +220,7 @@ private:
     }
   }
 
-  std::uint32_t flowResult(Value result) {
+  BUFINFER_APART std::uint32_t flowResult(Value result) {
     if (survey[result.id()].flow == Flow::Kind::Merge)
       return merge(result);
     flowInto(result, &links, flow);

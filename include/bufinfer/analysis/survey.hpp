@@ -24,6 +24,8 @@ struct Touch {
   bool writes : 1 = false;
   bool mustBeInPlace : 1 = false;
   bool isSource : 1 = false; ///< Of an insert.
+  bool whole : 1 = false;    ///< Its window is all of the tensor.
+  bool declines : 1 = false; ///< It leaves an undefined buffer to later, shorter-lived results.
   bool flows : 1 = false;    ///< It only passes its value on to a result or an argument.
 };
 
@@ -39,7 +41,7 @@ struct Facts {
   std::uint32_t event = kNone; ///< Of its definition.
   std::uint32_t lastUse = kNone;
   std::uint32_t firstEdge = kNone;
-  std::uint32_t reader = kNone;     ///< A touch that reads its contents.
+  std::uint32_t reader = kNone;     ///< The last touch that reads its contents.
   std::uint32_t firstWrite = kNone; ///< The first event that may write its buffer through it.
   std::uint32_t place = kNowhere;
   std::uint16_t carriedAt = 0; ///< The least depth of a loop that may carry it round, or 0.
@@ -118,7 +120,7 @@ public:
   // For `Timeline`.
   std::uint32_t numTouches() const { return count(touches); }
 
-  void visit(Block block) {
+  BUFINFER_HOT void visit(Block block) {
     bool started = false;
     for (const Value argument : block.arguments())
       if (argument.type().isTensor()) {
@@ -141,7 +143,7 @@ private:
 
   void define(Value value) { facts[value.id().index] = {.event = now()}; }
 
-  void visit(Op op) {
+  BUFINFER_HOT void visit(Op op) {
     const bool onTensors = hasTensor(op.operands()) || hasTensor(op.results());
     const bool onExposed = !exposures.empty() && usesExposure(op);
     if (!onTensors && !onExposed && op.numRegions() == 0)
@@ -163,7 +165,7 @@ private:
       }
   }
 
-  void visitRegions(Op op, std::uint32_t start) {
+  BUFINFER_HOT void visitRegions(Op op, std::uint32_t start) {
     const Runs runs = op.definition().runs ? op.definition().runs(op) : Runs::InParallel;
     if (runs == Runs::Once && op.numRegions() > 1) {
       visitExclusive(op);
@@ -204,7 +206,7 @@ private:
     }
   }
 
-  void addTouches(Op op) {
+  BUFINFER_HOT void addTouches(Op op) {
     describe(op);
     for (const Value result : op.results())
       if (const Effects::Result &effect = effects.results[result.index()]; result.type().isTensor())
@@ -243,7 +245,9 @@ private:
     Contents contents = effect.access == Access::None ? Contents::Overwritten : effect.contents;
     if (effect.shape == Effects::Shape::Window) {
       touch.window = windows.intern(effects.window);
-      if (effect.writes && result && windows.isWhole(touch.window, value.type()))
+      const Type part = effect.writes ? op.operand(effects.source).type() : result.type();
+      touch.whole = windows.isWhole(touch.window, value.type(), part);
+      if (effect.writes && result && touch.whole)
         contents = Contents::Overwritten;
     }
     if (contents == Contents::Read || (contents == Contents::Kept && !result))
@@ -254,7 +258,7 @@ private:
       exposures.push_back({.lastUse = now()});
       exposureByValue[result.id().index] = count(exposures);
     } else if (result.type().isTensor()) {
-      addEdge(result, op.use(index), contents == Contents::Kept);
+      addEdge(result, op.use(index), contents != Contents::Overwritten);
       facts[result.id().index].undefined = used.undefined && !effect.writes;
     }
   }
@@ -265,7 +269,7 @@ private:
           {touch, std::exchange(facts[to.id().index].firstEdge, count(edges)), contents});
   }
 
-  void linkBlocks(Region region) {
+  BUFINFER_HOT void linkBlocks(Region region) {
     for (const Block block : region.blocks())
       for (const Value argument : block.arguments())
         if (argument.type().isTensor() && facts[argument.id().index].event != kNone)
@@ -273,12 +277,16 @@ private:
   }
 
   /// Adds the edges of control flow into `value`, in the order of its sources.
-  void link(Value value) {
+  BUFINFER_HOT void link(Value value) {
     flowInto(value, &links, flow);
     const Flow::Kind kind = facts[value.id().index].flow = flow.kind;
     if (kind == Flow::Kind::Unknown)
       return;
     const bool certainlyRuns = kind == Flow::Kind::LoopResult && flow.runs;
+    if (kind == Flow::Kind::Merge && value.isResult())
+      facts[value.id().index].undefined =
+          std::all_of(flow.sources.begin(), flow.sources.end(),
+                      [&](Use use) { return facts[use.value().id().index].undefined; });
     if (kind == Flow::Kind::LoopResult)
       flowInto(flow.partner, &links, flow);
     for (std::size_t i = flow.sources.size(); i-- > 0;) {
@@ -291,7 +299,7 @@ private:
   }
 
   /// If `op` uses an exposed memref, the memrefs that it defines may alias that one.
-  bool usesExposure(Op op) {
+  BUFINFER_APART bool usesExposure(Op op) {
     Exposure *merged = nullptr;
     for (const Value operand : op.operands()) {
       Exposure *exposure = operand.type().isMemRef() ? exposureOf(operand) : nullptr;

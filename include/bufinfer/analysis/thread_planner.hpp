@@ -38,24 +38,30 @@ public:
       }
       judge.pending.add(filled, survey.at(end), t);
       const std::uint32_t inside = places.buffer(argument.type(), judge.now);
-      places[inside].lastOutput = judge.now;
+
       outputs[argument.id().index] = {inside, filled};
-      judge.pending.add(holes == kNone ? inside : places.rest(inside, holes), survey.at(end), t);
+      if (concurrent || !isOverwritten(argument))
+        judge.pending.add(holes == kNone ? inside : places.rest(inside, holes), survey.at(end), t);
       judge.define(argument.id(), stray != kNone ? original : inside);
     }
   }
 
   /// A thread's insert of touch `source` into the shared output of touch `dest`.
-  void insert(std::uint32_t source, std::uint32_t dest) {
+  BUFINFER_APART void insert(std::uint32_t source, std::uint32_t dest) {
     const Touch &into = judge.touch(dest);
     const std::uint32_t from = judge.placeOf(judge.touch(source).value);
-    if (places.extent(from) == places.window(outputs[into.value.index].inside, into.window))
-      return judge.verdicts->selfCopies.push_back(survey.opAt(into.event).id());
-    // The inserts have no order, so a source must not lie in any of the shared outputs.
+    const std::uint32_t inside = outputs[into.value.index].inside;
+    const std::uint32_t part = places.window(inside, into.window);
+    // The inserts run in their order, so an earlier one may have changed the source.
     const std::uint32_t top = places[from].top;
-    if (places[places[top].kind == Place::Kind::Anywhere ? places.root(from) : top].lastOutput >=
-        survey[into.value].event)
+    const std::uint32_t holder =
+        places[top].kind == Place::Kind::Anywhere ? places.root(from) : top;
+    const bool changed = places[holder].lastOutput > survey[into.value].event;
+    if (places.coincide(from, part))
+      return judge.verdicts->selfCopies.push_back(survey.opAt(into.event).id());
+    if (changed || (places.root(from) == places.root(part) && places.mayOverlap(from, part)))
       judge.copy(source, CopyReason::Overlap, dest);
+    places[inside].lastOutput = places[places.root(inside)].lastOutput = judge.now;
   }
 
   /// Ends the loop, and returns the place of the result that `argument` fills in.
@@ -89,6 +95,13 @@ private:
         inserted[use.window] = stamp;
       }
     return holes;
+  }
+
+  bool isOverwritten(Value argument) {
+    for (std::uint32_t t = survey[argument.id()].lastUse; t != kNone; t = judge.touch(t).nextUse)
+      if (Judge::isThreadInsert(judge.touch(t)) && judge.touch(t).whole)
+        return true;
+    return false;
   }
 
   /// A read of the shared output that may reach beyond the thread's own windows.

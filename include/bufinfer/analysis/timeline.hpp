@@ -98,7 +98,7 @@ protected:
   }
 
   /// Adds the regions of an op that runs only one of them.
-  void visitExclusive(Op op) {
+  BUFINFER_APART void visitExclusive(Op op) {
     const std::uint32_t begin = count(events);
     std::vector<std::uint32_t> ends;
     for (std::uint32_t i = 0; i < op.numRegions(); ++i) {
@@ -176,7 +176,7 @@ private:
   }
 
   /// `blocks` are a region or, without the edges to its first block, a cycle.
-  void visitGraph(Span<Block> blocks, unsigned level) {
+  BUFINFER_APART void visitGraph(Span<Block> blocks, unsigned level) {
     const Buckets<std::uint32_t> edges = edgesAmong(blocks);
     const Components order(edges, count(blocks), 1);
     const Components other(edges, count(blocks), 1, true);

@@ -22,7 +22,7 @@ public:
     }
   };
 
-  std::uint32_t intern(const Window &window) {
+  BUFINFER_HOT std::uint32_t intern(const Window &window) {
     const std::uint32_t first = count(axes);
     const std::size_t rank = window.offsets.size();
     axes.resize(first + rank);
@@ -58,12 +58,16 @@ public:
     return std::all_of(all.begin(), all.end(), [](const Axis &axis) { return axis.isStatic(); });
   }
 
-  bool isWhole(std::uint32_t id, Type type) const {
+  /// Whether it visits elements in their order. Such a window of as many elements as its tensor
+  /// has is all of it.
+  bool isAscending(std::uint32_t id) const {
     const Span<Axis> all = (*this)[id];
-    return std::equal(all.begin(), all.end(), type.shape().begin(), type.shape().end(),
-                      [](const Axis &axis, std::int64_t size) {
-                        return size != kDynamic && axis == Axis{0, size, 1};
-                      });
+    return std::all_of(all.begin(), all.end(), [](const Axis &axis) { return axis.stride > 0; });
+  }
+
+  bool isWhole(std::uint32_t id, Type whole, Type part) const {
+    return whole.numElements() != kDynamic && whole.numElements() == part.numElements() &&
+           isAscending(id);
   }
 
   /// For two windows of one tensor.
@@ -105,7 +109,7 @@ private:
   }
 
   /// The first value seen that is computed as `value` is. Tiling often spells an index twice.
-  std::uint32_t leaderOf(Value value, unsigned depth) {
+  BUFINFER_APART std::uint32_t leaderOf(Value value, unsigned depth) {
     std::uint32_t &known = leaders[value.id().index];
     if (known != 0)
       return known - 1;

@@ -139,7 +139,7 @@ inline constexpr OpDefinition kConstantOp{
                           "can initialize a scalable vector only with a splat");
         },
     .typeRule =
-        [](Value, TypeRule &rule) {
+        [](Value, TypeRule &rule) BUFINFER_HOT {
           if (detail::hasElements(rule.op()))
             rule.fresh();
         },

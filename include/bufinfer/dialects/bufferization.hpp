@@ -83,7 +83,7 @@ inline constexpr OpDefinition kAllocTensor{
         },
     .verify = detail::verifyAllocTensor,
     .typeRule =
-        [](Value, TypeRule &rule) {
+        [](Value, TypeRule &rule) BUFINFER_HOT {
           if (const Attribute space = rule.op().attr("memory_space"))
             rule.freshIn(space);
           else if (const OperandSpan source = rule.op().groupSpan(detail::kCopied);

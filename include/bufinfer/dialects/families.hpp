@@ -145,7 +145,7 @@ inline std::uint32_t destinationOf(Value result, unsigned group) {
 /// Makes a destination-style op of `definition`: result `i` is the buffer of operand `i` of
 /// `Group`. It reads that buffer, unless the definition has `effects` of its own.
 template <unsigned Group> constexpr OpDefinition destinationStyle(OpDefinition definition) {
-  definition.typeRule = [](Value value, TypeRule &rule) {
+  definition.typeRule = [](Value value, TypeRule &rule) BUFINFER_HOT {
     if (value.isResult())
       rule.sameAs(rule.operand(destinationOf(value, Group)));
   };

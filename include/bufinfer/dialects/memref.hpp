@@ -369,12 +369,16 @@ inline void addTo(Registry &registry) {
 
 inline constexpr std::int64_t kAlignment = 64;
 
+/// `{alignment = 64}`
+inline Attribute aligned(Builder &b) {
+  return b.remember(&kAlignment,
+                    [&] { return b.dictionary({{"alignment", b.context().integer(kAlignment)}}); });
+}
+
 inline Value alloc(Builder &b, MemRefType type, Values dynamicSizes = {}, Values symbols = {}) {
   return b
       .create(kAlloc,
-              {.operands = {dynamicSizes, symbols},
-               .results = {type},
-               .attributes = b.dictionary({{"alignment", b.context().integer(kAlignment)}})})
+              {.operands = {dynamicSizes, symbols}, .results = {type}, .attributes = aligned(b)})
       .result();
 }
 
@@ -411,12 +415,12 @@ inline Value subview(Builder &b, Value buffer, Span<Index> offsets, Span<Index> 
 /// A private, aligned, read-only global.
 inline void constantGlobal(Builder &b, Attribute name, Attribute value, MemRefType type) {
   Context &context = b.context();
-  b.create(kGlobal, {.properties = b.dictionary({{"sym_visibility", context.string("private")},
+  b.create(kGlobal, {.properties = b.dictionary({{"sym_visibility", context.literal("private")},
                                                  {"constant", context.unit()},
                                                  {"sym_name", name},
                                                  {"type", context.typeAttr(type)},
                                                  {"initial_value", value}}),
-                     .attributes = b.dictionary({{"alignment", context.integer(kAlignment)}})});
+                     .attributes = aligned(b)});
 }
 
 } // namespace bufinfer::memref

@@ -119,9 +119,9 @@ inline bool verifyIndexed(Op op, Verifier &v, Type whole, Type indices, Type par
   const std::string_view name = op.definition().data;
   const Ints dims = op.attr(name).ints();
   bool valid =
-      !dims.empty() && indices.rank() != 0 && indices.shape().back() == std::int64_t(dims.size());
+      !dims.empty() && indices.rank() != 0 && std::cmp_equal(indices.shape().back(), dims.size());
   for (std::size_t i = 0; i < dims.size(); ++i)
-    valid = valid && dims[i] > (i == 0 ? -1 : dims[i - 1]) && dims[i] < whole.rank();
+    valid = valid && dims[i] > (i == 0 ? -1 : dims[i - 1]) && std::cmp_less(dims[i], whole.rank());
   if (!family::verifyIntList(op, v, name) || !v.optionalAttr("unique", Kind::Unit) ||
       !v.expect(bufinfer::detail::satisfies(indices.element(), 'I'),
                 "expects indices of integers") ||
@@ -204,7 +204,7 @@ inline constexpr OpDefinition kInsert = family::destinationStyle<1>({
                  v.expectType(op.result().type(), op.operand(1).type(), "the result");
         },
     .effects =
-        [](Op op, Effects &effects) {
+        [](Op op, Effects &effects) BUFINFER_HOT {
           effects.write(
               1, 0, op.result().type().numElements() == 1 ? Contents::Overwritten : Contents::Kept);
         },
@@ -225,11 +225,12 @@ inline constexpr OpDefinition kExtractSlice{
           return family::verifyWindow(op, v, 1, op.operand(0).type(), op.result().type());
         },
     .typeRule =
-        [](Value, TypeRule &rule) {
+        [](Value, TypeRule &rule) BUFINFER_HOT {
           const Window w = family::windowOf(rule.op(), 1);
           rule.slice(rule.operand(0), w.offsets, w.sizes, w.strides);
         },
-    .effects = [](Op op, Effects &effects) { effects.slice(0, 0, family::windowOf(op, 1)); },
+    .effects = [](Op op, Effects &effects)
+                   BUFINFER_HOT { effects.slice(0, 0, family::windowOf(op, 1)); },
     .rewrite =
         [](Op op, Rewriter &r) {
           detail::rebuildView(op, r, memref::kSubview, r.withStrides(op.use(0)));
@@ -293,7 +294,7 @@ inline constexpr OpDefinition kCast{
                  v.fail({"operand type '", from, "' and result type '", to,
                          "' are cast incompatible"});
         },
-    .typeRule = [](Value, TypeRule &rule) { rule.cast(rule.operand(0)); },
+    .typeRule = [](Value, TypeRule &rule) BUFINFER_HOT { rule.cast(rule.operand(0)); },
     .effects = [](Op, Effects &effects) { effects.cast(0, 0); },
     .rewrite =
         [](Op op, Rewriter &r) {
@@ -312,8 +313,8 @@ inline constexpr OpDefinition kCollapseShape{
     .results = "T",
     .syntax = family::collapseSyntax,
     .verify = family::verifyCollapse,
-    .typeRule = [](Value,
-                   TypeRule &rule) { rule.collapse(rule.operand(0), family::groupsOf(rule.op())); },
+    .typeRule = [](Value, TypeRule &rule)
+                    BUFINFER_HOT { rule.collapse(rule.operand(0), family::groupsOf(rule.op())); },
     .effects = detail::reshapes,
     .rewrite = [](Op op, Rewriter &r) { detail::rewriteCollapse(op, r); },
 };
@@ -324,8 +325,8 @@ inline constexpr OpDefinition kExpandShape{
     .results = "T",
     .syntax = family::expandSyntax,
     .verify = family::verifyExpand,
-    .typeRule = [](Value,
-                   TypeRule &rule) { rule.expand(rule.operand(0), family::groupsOf(rule.op())); },
+    .typeRule = [](Value, TypeRule &rule)
+                    BUFINFER_HOT { rule.expand(rule.operand(0), family::groupsOf(rule.op())); },
     .effects = detail::reshapes,
     .rewrite = [](Op op, Rewriter &r) { detail::rewriteExpand(op, r, r.withStrides(op.use(0))); },
 };
@@ -336,7 +337,7 @@ inline constexpr OpDefinition kReshape{
     .results = "t",
     .syntax = family::reshapeSyntax,
     .verify = family::verifyReshape,
-    .typeRule = [](Value, TypeRule &rule) { rule.freshLike(rule.operand(0)); },
+    .typeRule = [](Value, TypeRule &rule) BUFINFER_HOT { rule.freshLike(rule.operand(0)); },
     .effects = detail::reshapes,
     .rewrite =
         [](Op op, Rewriter &r) {

@@ -39,8 +39,8 @@ inline std::vector<Index> mixed(Ints numbers, Values values) {
 }
 
 /// `name` is an `array<i64>` of `size` numbers, with one operand of `group` for each `kDynamic`.
-inline bool verifyMixedList(Op op, Verifier &v, std::string_view name, unsigned group,
-                            std::size_t size) {
+BUFINFER_HOT inline bool verifyMixedList(Op op, Verifier &v, std::string_view name, unsigned group,
+                                         std::size_t size) {
   const Ints numbers = op.attr(name).ints();
   if (!verifyIntList(op, v, name))
     return false;
@@ -73,7 +73,7 @@ inline void sliceSyntax(Syntax &s) {
 }
 
 /// The window lies within `whole`, as far as that is static, and has the shape of `part`.
-inline bool verifyWindow(Op op, Verifier &v, unsigned group, Type whole, Type part) {
+BUFINFER_HOT inline bool verifyWindow(Op op, Verifier &v, unsigned group, Type whole, Type part) {
   if (!verifyMixedList(op, v, "static_offsets", group, whole.rank()) ||
       !verifyMixedList(op, v, "static_sizes", group + 1, whole.rank()) ||
       !verifyMixedList(op, v, "static_strides", group + 2, whole.rank()))
@@ -133,7 +133,7 @@ inline Attribute reassociation(Context &context, Ints groups) {
   std::int64_t dim = 0;
   for (const std::int64_t size : groups) {
     std::vector<Attribute> inner;
-    while (std::int64_t(inner.size()) < size && dim <= limits::kRank)
+    while (std::cmp_less(inner.size(), size) && std::cmp_less_equal(dim, limits::kRank))
       inner.push_back(context.integer(dim++));
     outer.push_back(context.array(inner));
   }
@@ -157,7 +157,7 @@ inline void expandSyntax(Syntax &s) {
   s.conversion("into");
 }
 
-inline bool verifyReassociation(Op op, Verifier &v, Type collapsed, Type expanded) {
+BUFINFER_HOT inline bool verifyReassociation(Op op, Verifier &v, Type collapsed, Type expanded) {
   if (!v.expectAttr("reassociation", Kind::Array))
     return false;
   const Dims groups = groupsOf(op);
@@ -190,7 +190,7 @@ inline bool verifyCollapse(Op op, Verifier &v) {
   return verifyReassociation(op, v, op.result().type(), op.operand(0).type());
 }
 
-inline bool verifyExpand(Op op, Verifier &v) {
+BUFINFER_HOT inline bool verifyExpand(Op op, Verifier &v) {
   const Type result = op.result().type();
   return verifyMixedList(op, v, "static_output_shape", 1, result.rank()) &&
          verifyReassociation(op, v, op.operand(0).type(), result);
@@ -241,7 +241,7 @@ inline Type accessSyntax(Syntax &s, unsigned group) {
 }
 
 /// Such an access has one index per dimension, and moves `element`.
-inline bool verifyAccess(Op op, Verifier &v, unsigned group, Value element) {
+BUFINFER_HOT inline bool verifyAccess(Op op, Verifier &v, unsigned group, Value element) {
   const Type shaped = op.operand(group).type();
   return verifyIndices(v, shaped, op.group(group + 1)) &&
          v.expectType(element.type(), shaped.element(), "the element");
@@ -265,7 +265,7 @@ inline bool verifyReshape(Op op, Verifier &v) {
   return v.expect(shape.rank() == 1 && detail::satisfies(shape.element(), 'I'),
                   "expects a 1-D shape of integers") &&
          v.expectType(result.element(), source.element(), "the elements of the result") &&
-         v.expect(!result.isRanked() || shape.shape()[0] == result.rank(),
+         v.expect(!result.isRanked() || std::cmp_equal(shape.shape()[0], result.rank()),
                   "length of shape operand differs from the result's rank") &&
          v.expect(!bothStatic || source.isMemRef() || source.numElements() == result.numElements(),
                   "source and destination should have the same number of elements");

@@ -106,8 +106,6 @@ void describe(A &adaptor, typename A::Value value, RuleRecord &record,
               RulePool<typename A::Value> &pool) {
   Rule<typename A::Value> rule(record, pool);
   adaptor.describe(value, rule);
-  if (pool.inputTypes.size() < pool.inputs.size())
-    pool.inputTypes.resize(pool.inputs.capacity());
 }
 
 } // namespace detail

@@ -3,9 +3,9 @@
 
 #include "bufinfer/infer/evaluator.hpp"
 #include "bufinfer/support/min_heap.hpp"
+#include "bufinfer/support/vector.hpp"
 
 #include <utility>
-#include <vector>
 
 namespace bufinfer::detail {
 
@@ -264,13 +264,13 @@ private:
   Span<Member<Value>> members;
   Evaluator<Adaptor, Join> *evaluator = nullptr;
   RulePool<Value> *pool = nullptr;
-  std::vector<State> states;
-  std::vector<Use> uses;
-  std::vector<std::uint32_t> order;
-  std::vector<Outcome> trees; ///< Two entries for each input of the component.
-  MinHeap dirty;              ///< Of rank and member.
-  MinHeap arrivals;           ///< Of head and changed input.
-  std::vector<std::uint32_t> widened;
+  Vector<State> states;
+  Vector<Use> uses;
+  Vector<std::uint32_t> order;
+  Vector<Outcome> trees; ///< Two entries for each input of the component.
+  MinHeap dirty;         ///< Of rank and member.
+  MinHeap arrivals;      ///< Of head and changed input.
+  Vector<std::uint32_t> widened;
   unsigned round = 0;
   bool restart = false;
 };

@@ -7,6 +7,7 @@
 #include "bufinfer/infer/invocation_stack.hpp"
 #include "bufinfer/infer/memo_entry.hpp"
 #include "bufinfer/infer/value_map.hpp"
+#include "bufinfer/support/vector.hpp"
 
 namespace bufinfer {
 
@@ -33,16 +34,14 @@ public:
         invalidate();
         version = now;
       }
-    Entry entry = entryOf(value);
-    if (entry.isUnvisited())
-      entry = resolve(value);
+    const Entry entry = resolve(value);
     if (entry.isError()) [[unlikely]]
       return errors[entry.index()];
     return entry.type();
   }
 
   /// Forgets every answer. Call it after editing the IR, unless the adaptor has a `version()`.
-  void invalidate() {
+  BUFINFER_APART void invalidate() {
     memo.clear();
     errors.clear();
     reporter.clear();
@@ -63,10 +62,16 @@ private:
   using Entry = detail::MemoEntry;
   using Member = detail::Member<Value>;
 
-  Entry resolve(Value root) {
-    const Entry answer = visit(root);
-    if (!answer.isOpen())
-      return answer;
+  BUFINFER_HOT Entry resolve(Value value) {
+    Entry &slot = entryOf(value);
+    if (!slot.isUnvisited())
+      return slot;
+    const Entry entry = visit(value, slot);
+    return entry.isOpen() ? unwind(value) : entry;
+  }
+
+  /// Works through the stack until `root`, which is at its bottom, has its answer.
+  BUFINFER_HOT Entry unwind(Value root) {
     while (!stack.empty()) {
       auto &frame = stack.topFrame();
       Member &member = members[frame.member];
@@ -75,8 +80,8 @@ private:
         continue;
       }
       const Value input = pool.inputs[member.rule.firstInput + frame.nextInput++].value;
-      if (const Entry entry = entryOf(input); entry.isUnvisited()) {
-        visit(input);
+      if (Entry &entry = entryOf(input); entry.isUnvisited()) {
+        visit(input, entry);
       } else if (entry.isOpen()) {
         watcher.onCycle(std::as_const(stack), input);
         member.lowLink = std::min(member.lowLink, entry.index());
@@ -87,12 +92,16 @@ private:
   }
 
   /// Describes `value`. If all its inputs are known, so is its type; otherwise it is pushed.
-  Entry visit(Value value) {
+  Entry visit(Value value, Entry &slot) {
     detail::RuleRecord rule;
     detail::describe(adaptor(), value, rule, pool);
     if constexpr (std::is_same_v<Observer, NoObserver>)
       if (loadInputs(rule))
-        return conclude(value, rule);
+        return (decltype(memo)::kStable ? slot : entryOf(value)) = conclude(value, rule);
+    return push(value, rule);
+  }
+
+  BUFINFER_APART Entry push(Value value, const detail::RuleRecord &rule) {
     const std::uint32_t index = detail::count(members);
     members.push_back({value, rule, index});
     stack.push(value, index);
@@ -114,13 +123,13 @@ private:
     if (member.onCycle)
       concludeCycle(index);
     else if (loadInputs(member.rule))
-      conclude(member.value, member.rule);
+      memoize(member.value, conclude(member.value, member.rule));
     else
-      conclude(member.value, member.rule, failedInput(member.rule));
+      memoize(member.value, conclude(member.value, member.rule, failedInput(member.rule)));
     members.resize(index);
   }
 
-  /// Computes and memoizes a value that is on no cycle, unless it inherits a `failure`.
+  /// Computes a value that is on no cycle, unless it inherits a `failure`.
   Entry conclude(Value value, const detail::RuleRecord &rule, Entry failure = {}) {
     Entry entry = failure;
     if (!failure.isError()) {
@@ -128,11 +137,11 @@ private:
       entry = outcome.type ? Entry::of(outcome.type) : fail(value, rule, outcome.fault, 0);
     }
     pool.release(rule);
-    return memoize(value, entry);
+    return entry;
   }
 
   /// Solves the component that starts at member `first`, and memoizes all of it.
-  void concludeCycle(std::uint32_t first) {
+  BUFINFER_APART void concludeCycle(std::uint32_t first) {
     const Span<Member> cycle(members.data() + first, members.size() - first);
     for (const Member &member : cycle)
       loadInputs(member.rule);
@@ -142,14 +151,14 @@ private:
     };
     solver.solve(cycle, evaluator, pool, memberOf, watcher);
 
-    std::vector<std::pair<std::uint32_t, Entry>> failures;
+    detail::Vector<std::pair<std::uint32_t, Entry>> failures;
     for (std::uint32_t m = 0; m < cycle.size(); ++m) {
       if (const Entry inherited = failedInput(cycle[m].rule); inherited.isError())
-        failures.emplace_back(m, inherited);
+        failures.push_back({m, inherited});
     }
     for (std::uint32_t m = 0, own = failures.empty(); own && m < cycle.size(); ++m) {
       if (const detail::Fault fault = solver.outcome(m).fault; fault != detail::Fault::None)
-        failures.emplace_back(m, fail(cycle[m].value, cycle[m].rule, fault, first));
+        failures.push_back({m, fail(cycle[m].value, cycle[m].rule, fault, first)});
     }
     for (std::uint32_t m = 0; failures.empty() && m < cycle.size(); ++m)
       memoize(cycle[m].value, Entry::of(solver.outcome(m).type));
@@ -158,8 +167,8 @@ private:
   }
 
   /// Every member of a cycle depends on every other, so all fail: each as its nearest failed input.
-  void spread(Span<Member> cycle, std::vector<std::pair<std::uint32_t, Entry>> &wave) {
-    std::vector<bool> reached(wave.empty() ? 0 : cycle.size());
+  void spread(Span<Member> cycle, detail::Vector<std::pair<std::uint32_t, Entry>> &wave) {
+    detail::Vector<bool> reached(wave.empty() ? 0 : cycle.size());
     for (const auto &[m, entry] : wave)
       reached[m] = true;
     for (std::size_t begin = 0, end = wave.size(); begin < end; begin = end, end = wave.size()) {
@@ -168,7 +177,7 @@ private:
       for (std::size_t i = begin; i < end; ++i)
         solver.forEachUser(wave[i].first, [&](std::uint32_t user) {
           if (!reached[user])
-            wave.emplace_back(user, failedInput(cycle[user].rule));
+            wave.push_back({user, failedInput(cycle[user].rule)});
           reached[user] = true;
         });
     }
@@ -184,7 +193,7 @@ private:
     return known;
   }
 
-  Entry failedInput(const detail::RuleRecord &rule) {
+  BUFINFER_APART Entry failedInput(const detail::RuleRecord &rule) {
     for (const Input<Value> &input : pool.inputsOf(rule))
       if (const Entry entry = entryOf(input.value); entry.isError())
         return entry;
@@ -192,8 +201,8 @@ private:
   }
 
   /// `first` is where the cycle that is being concluded starts, if there is one.
-  Entry fail(Value value, const detail::RuleRecord &rule, detail::Fault fault,
-             std::uint32_t first) {
+  BUFINFER_APART Entry fail(Value value, const detail::RuleRecord &rule, detail::Fault fault,
+                            std::uint32_t first) {
     const auto typeSoFar = [&](Value other) {
       const Entry entry = entryOf(other);
       return entry.isOpen() ? solver.outcome(entry.index() - first).type : entry.type();
@@ -203,9 +212,9 @@ private:
     return Entry::error(detail::count(errors) - 1);
   }
 
-  Entry memoize(Value value, Entry entry) {
+  void memoize(Value value, Entry entry) {
     watcher.onResolve(value, entry.type());
-    return entryOf(value) = entry;
+    entryOf(value) = entry;
   }
 
   Entry &entryOf(Value value) { return memo.at(adaptor(), value); }
@@ -216,11 +225,11 @@ private:
   std::uint64_t invalidations = 0;
   detail::ValueMap<Adaptor, Entry> memo;
   InvocationStack<Value> stack;
-  std::vector<Member> members; ///< Tarjan's stack: visited values with no final type.
+  detail::Vector<Member> members; ///< Tarjan's stack: visited values with no final type.
   detail::RulePool<Value> pool;
   detail::CycleSolver<Adaptor, Join> solver;
   detail::FaultReporter<Adaptor> reporter;
-  std::vector<SharedDiagnostic> errors;
+  detail::Vector<SharedDiagnostic> errors;
 };
 
 /// Stands in for the engine of a wrong adaptor, so that the compiler reports one error, not many.
@@ -233,7 +242,7 @@ public:
     static_assert(checkAdaptor<Adaptor>());
   }
   template <class Value> Result<MemRefType> getBufferType(Value) { return MemRefType(); }
-  void invalidate() {}
+  BUFINFER_APART void invalidate() {}
 };
 
 } // namespace bufinfer

@@ -4,6 +4,7 @@
 #include "bufinfer/infer/adaptor.hpp"
 #include "bufinfer/infer/options.hpp"
 #include "bufinfer/support/side_table.hpp"
+#include "bufinfer/support/vector.hpp"
 #include "bufinfer/types/join.hpp"
 #include "bufinfer/types/views.hpp"
 
@@ -101,7 +102,7 @@ private:
     return options.defaultSpace ? options.defaultSpace(tensor) : Attribute();
   }
 
-  template <class Make> Outcome make(TensorType tensor, const Make &typeIn) {
+  template <class Make> BUFINFER_APART Outcome make(TensorType tensor, const Make &typeIn) {
     if (!tensor)
       return {{}, Fault::Misfit};
     const std::optional<Attribute> space = defaultSpace(tensor);
@@ -124,8 +125,8 @@ private:
                                : inDefaultSpace(tensor, &Defaults::dynamic, fullyDynamicLayout);
   }
 
-  Outcome merge(Value value, const RuleRecord &rule, const RulePool<Value> &pool,
-                bool inDefault = false) {
+  BUFINFER_HOT Outcome merge(Value value, const RuleRecord &rule, const RulePool<Value> &pool,
+                             bool inDefault = false) {
     if (rule.numInputs == 0)
       return unknown(value);
     Outcome all;
@@ -138,7 +139,8 @@ private:
     return retry ? merge(value, rule, pool, true) : all;
   }
 
-  Outcome custom(TensorType tensor, const RuleRecord &rule, const RulePool<Value> &pool) {
+  BUFINFER_APART Outcome custom(TensorType tensor, const RuleRecord &rule,
+                                const RulePool<Value> &pool) {
     scratch.clear();
     for (std::uint32_t i = 0; i < rule.numInputs; ++i) {
       scratch.push_back(input(pool, rule.firstInput + i));
@@ -155,7 +157,7 @@ private:
     return {{}, Fault::Custom};
   }
 
-  Outcome boundary(TensorType tensor, const RuleRecord &rule) {
+  BUFINFER_APART Outcome boundary(TensorType tensor, const RuleRecord &rule) {
     if (rule.dynamicLayout)
       return inDefaultSpace(tensor, &Defaults::dynamic, fullyDynamicLayout);
     if (!rule.parameter)
@@ -165,7 +167,8 @@ private:
     });
   }
 
-  Outcome evaluateOther(TensorType tensor, const RuleRecord &rule, const RulePool<Value> &pool) {
+  BUFINFER_HOT Outcome evaluateOther(TensorType tensor, const RuleRecord &rule,
+                                     const RulePool<Value> &pool) {
     switch (rule.kind) {
     case RuleKind::Unknown:
       return unknown(tensor);
@@ -208,7 +211,7 @@ private:
   }
 
   SideTable<Defaults> defaults;
-  std::vector<MemRefType> scratch;
+  Vector<MemRefType> scratch;
   SharedDiagnostic lastCustomError;
 };
 

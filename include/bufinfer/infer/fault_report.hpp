@@ -4,6 +4,7 @@
 #include "bufinfer/infer/evaluator.hpp"
 #include "bufinfer/infer/shortest_chains.hpp"
 #include "bufinfer/infer/value_map.hpp"
+#include "bufinfer/support/vector.hpp"
 
 namespace bufinfer::detail {
 
@@ -112,7 +113,7 @@ private:
   }
 
   ValueMap<Adaptor, std::uint32_t> numbers; ///< Places in `values`, counted from 1.
-  std::vector<Value> values;
+  Vector<Value> values;
   ShortestChains chains; ///< One node per value.
 };
 

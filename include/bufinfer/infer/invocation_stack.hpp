@@ -1,10 +1,10 @@
 // The invocation stack, and the observer that can watch the engine work through it.
 #pragma once
 
+#include "bufinfer/support/vector.hpp"
 #include "bufinfer/types/type.hpp"
 
 #include <algorithm>
-#include <vector>
 
 namespace bufinfer {
 
@@ -37,7 +37,7 @@ public:
   Frame &topFrame() { return frames.back(); }
 
 private:
-  std::vector<Frame> frames;
+  detail::Vector<Frame> frames;
 };
 
 /// The observer that watches nothing and costs nothing. Derive from it and define the events that

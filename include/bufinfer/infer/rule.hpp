@@ -3,11 +3,11 @@
 
 #include "bufinfer/support/id.hpp"
 #include "bufinfer/support/result.hpp"
+#include "bufinfer/support/vector.hpp"
 #include "bufinfer/types/context.hpp"
 
 #include <functional>
 #include <optional>
-#include <vector>
 
 namespace bufinfer {
 
@@ -29,6 +29,7 @@ enum class RuleKind : std::uint8_t {
 
 /// A value that a rule reads.
 template <class Value> struct Input {
+
   Input(Value value, bool copied = false) : value(value), copied(copied) {}
 
   Value value;
@@ -69,22 +70,26 @@ struct RuleRecord {
 
 /// The lists of the rules that are being worked on, last in and first out.
 template <class Value> struct RulePool {
-  std::vector<Input<Value>> inputs;
-  std::vector<MemRefType> inputTypes; ///< Parallel to `inputs`, before any copy; null if unknown.
-  std::vector<std::int64_t> ints;
-  std::vector<CustomRule> customs;
+  Vector<Input<Value>> inputs;
+  Vector<MemRefType> inputTypes; ///< Parallel to `inputs`, before any copy; null if unknown.
+  Vector<std::int64_t> ints;
+  Vector<CustomRule> customs;
 
   Span<Input<Value>> inputsOf(const RuleRecord &rule) const {
-    return {inputs.data() + rule.firstInput, rule.numInputs};
+    return {inputs.begin() + rule.firstInput, rule.numInputs};
   }
-  Ints intsOf(const RuleRecord &rule) const { return {ints.data() + rule.firstInt, rule.numInts}; }
+  Ints intsOf(const RuleRecord &rule) const { return {ints.begin() + rule.firstInt, rule.numInts}; }
 
   /// Forgets `rule` and all that were recorded after it.
   void release(const RuleRecord &rule) {
-    inputs.erase(inputs.begin() + rule.firstInput, inputs.end());
-    ints.erase(ints.begin() + rule.firstInt, ints.end());
-    if (customs.size() > rule.custom)
-      customs.resize(rule.custom);
+    inputs.dropTo(rule.firstInput);
+    ints.dropTo(rule.firstInt);
+    customs.dropTo(rule.custom);
+  }
+
+  BUFINFER_APART void growInputs() {
+    inputs.reserve(inputs.size() + std::size_t{1});
+    inputTypes.resize(inputs.capacity());
   }
 };
 
@@ -157,6 +162,8 @@ public:
   }
   /// Adds an input to `merge`, `loopCarried` or `custom`.
   Rule &from(In input) {
+    if (pool.inputs.size() == pool.inputs.capacity()) [[unlikely]]
+      pool.growInputs();
     pool.inputs.push_back(input);
     ++record.numInputs;
     return *this;
@@ -187,7 +194,7 @@ public:
   /// Any function of the types of the inputs added with `from`.
   Rule &custom(CustomRule function) {
     record.kind = RuleKind::Custom;
-    pool.customs.resize(record.custom);
+    pool.customs.dropTo(record.custom);
     pool.customs.push_back(std::move(function));
     return *this;
   }
@@ -205,8 +212,7 @@ private:
   }
 
   void append(Ints numbers) {
-    for (const std::int64_t number : numbers)
-      pool.ints.push_back(number);
+    pool.ints.append(numbers);
     record.numInts += detail::count(numbers);
   }
 

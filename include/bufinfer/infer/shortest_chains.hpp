@@ -4,9 +4,9 @@
 
 #include "bufinfer/support/id.hpp"
 #include "bufinfer/support/min_heap.hpp"
+#include "bufinfer/support/vector.hpp"
 
 #include <utility>
-#include <vector>
 
 namespace bufinfer::detail {
 
@@ -19,7 +19,7 @@ public:
   };
 
   /// Nodes are numbered from 0. Only those added since the last `solve` can be given edges.
-  void addNode() { chains.emplace_back(); }
+  void addNode() { chains.push_back({}); }
   /// Of two equally short chains, a node takes the one that was connected first.
   void connect(std::uint32_t node, std::uint32_t next) { edges.push_back({node, next}); }
   void endAt(std::uint32_t node) { offerEnd(node, 0); }
@@ -28,7 +28,7 @@ public:
 
   /// Completes the new nodes, and returns them with each after its `next`. This is Dijkstra's
   /// algorithm, since the older nodes come with any distance.
-  const std::vector<std::uint32_t> &solve() {
+  const Vector<std::uint32_t> &solve() {
     solved.clear();
     firstUse.assign(chains.size() - old, kNone);
     for (std::uint32_t e = 0; e < edges.size(); ++e) {
@@ -70,12 +70,12 @@ private:
       offers.push(distance + 1, e);
   }
 
-  std::vector<Chain> chains;
+  Vector<Chain> chains;
   std::uint32_t old = 0; ///< How many nodes are solved.
-  std::vector<Edge> edges;
-  std::vector<std::uint32_t> firstUse;
+  Vector<Edge> edges;
+  Vector<std::uint32_t> firstUse;
   MinHeap offers; ///< Of distance and edge.
-  std::vector<std::uint32_t> solved;
+  Vector<std::uint32_t> solved;
 };
 
 } // namespace bufinfer::detail

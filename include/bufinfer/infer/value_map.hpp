@@ -24,6 +24,9 @@ public:
     }
   }
 
+  /// Whether a reference from `at` stays valid through later calls.
+  static constexpr bool kStable = HasIndex<Adaptor>;
+
   void clear() { table.clear(); }
 
 private:

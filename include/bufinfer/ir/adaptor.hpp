@@ -34,21 +34,33 @@ public:
     if (value.storage() != store || !value.type().isTensor() ||
         (decisions && !decisions->isCurrent(*store))) [[unlikely]]
       return describeOddity(value, form);
-    const Op op = value.owner();
+    if (!value.isResult())
+      return describeArgument(value, form);
+    const Op op(store, {value.data().owner});
     TypeRule rule(form, op, decisions);
-    if (const auto typeRule = op.definition().typeRule;
-        typeRule && !detail::flowsAcrossBlocks(value))
+    if (const auto typeRule = op.definition().typeRule)
       typeRule(value, rule);
     else if (op.has(kCall))
       describeCall(op, value, rule);
-    else if (op.has(kFunction) && (!value.isArgument() || value.block().isEntry()))
+    else if (op.definition().flow)
+      describeFlow(value, rule);
+  }
+
+private:
+  /// An argument of a block, or a value of a function's signature.
+  BUFINFER_HOT void describeArgument(Value value, Rule<Value> &form) {
+    const Op op = value.owner();
+    const bool isEntry = value.isArgument() && value.block().isEntry();
+    TypeRule rule(form, op, decisions);
+    if (isEntry && op.definition().typeRule)
+      op.definition().typeRule(value, rule);
+    else if (op.has(kFunction) && (isEntry || !value.isArgument()))
       describeBoundary(Function(op), value, rule);
     else
       describeFlow(value, rule);
   }
 
-private:
-  void describeOddity(Value value, Rule<Value> &rule) const {
+  BUFINFER_APART void describeOddity(Value value, Rule<Value> &rule) const {
     if (value.storage() != store)
       rule.invalid("the value is null or belongs to another module");
     else if (value.type().isMemRef())
@@ -59,7 +71,7 @@ private:
       rule.invalid("the module was edited after it was analyzed");
   }
 
-  const detail::Links &links() {
+  BUFINFER_APART const detail::Links &links() {
     if (!cachedLinks || linksVersion != store->version) {
       cachedLinks = std::make_shared<const detail::Links>(*store);
       linksVersion = store->version;
@@ -67,7 +79,7 @@ private:
     return *cachedLinks;
   }
 
-  void describeFlow(Value value, TypeRule &rule) {
+  BUFINFER_HOT void describeFlow(Value value, TypeRule &rule) {
     detail::flowInto(value, detail::flowsAcrossBlocks(value) ? &links() : nullptr, flow);
     switch (flow.kind) {
     case Flow::Kind::Unknown:
@@ -90,7 +102,7 @@ private:
       rule.from(rule.input(source));
   }
 
-  void describeCall(Op call, Value result, TypeRule &rule) {
+  BUFINFER_HOT void describeCall(Op call, Value result, TypeRule &rule) {
     if (!crossesFunctions)
       return;
     if (const Value returned = links().callee(call).returned()[result.index()])
@@ -99,7 +111,7 @@ private:
       rule.invalid("the call does not match a function");
   }
 
-  void describeBoundary(Function function, Value value, TypeRule &rule) {
+  BUFINFER_HOT void describeBoundary(Function function, Value value, TypeRule &rule) {
     if (!crossesFunctions)
       return;
     const bool isArgument = value.isArgument() || value.index() < function.type().inputs().size();

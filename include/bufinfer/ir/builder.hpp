@@ -61,6 +61,15 @@ public:
   Context &context() const { return *editor.store.context; }
   Attribute dictionary(Span<NamedAttribute> entries) const { return context().dictionary(entries); }
 
+  /// What `make` returns, which must be the same each time: it is called only now and then.
+  /// Each `key`, the address of some constant, stands for one attribute.
+  template <class Make> Attribute remember(const void *key, const Make &make) {
+    Remembered &slot = remembered[detail::hashPointer(0, key) % remembered.size()];
+    if (slot.key != key)
+      slot = {key, make()};
+    return slot.attribute;
+  }
+
   /// The block that new ops go to the end of.
   Block block() const { return current; }
   void setBlock(Block block) {
@@ -77,10 +86,10 @@ public:
     editor.store.locations.push_back({std::string(file), line, column});
   }
 
-  Op create(const OpDefinition &definition, const OpSpec &spec) {
+  BUFINFER_HOT Op create(const OpDefinition &definition, const OpSpec &spec) {
     detail::OpData data = editor.startOp(definition, position);
-    data.properties = spec.properties;
-    data.attributes = spec.attributes;
+    data.properties = owns(spec.properties) ? spec.properties : Attribute();
+    data.attributes = owns(spec.attributes) ? spec.attributes : Attribute();
     data.generic = spec.generic;
     for (const Values &group : spec.operands)
       for (std::uint32_t i = 0; i < group.size(); ++i) {
@@ -92,8 +101,11 @@ public:
     for (const Region region : spec.regions)
       editor.pushRegion(data, isAdoptable(region) ? region : editor.addRegion());
     for (unsigned g = 0; definition.operands.needsSizes() && g < definition.operands.size(); ++g)
-      editor.pushGroupSize(g < spec.operands.size() ? spec.operands[g].size() : 0);
+      editor.pushGroupSize(data, g < spec.operands.size() ? spec.operands[g].size() : 0);
     const Op op = editor.finishOp(data, current, spec.results);
+    for (const Value result : op.results())
+      if (!owns(result.type()))
+        editor.store.values[result.id().index].type = {};
     if (loc)
       editor.store.opLocs[op.id().index] = loc;
     return op;
@@ -125,7 +137,7 @@ public:
     const Block block = editor.addBlock();
     editor.appendBlock(region, block);
     for (const Type type : arguments)
-      editor.addArgument(block, type);
+      editor.addArgument(block, owns(type) ? type : Type());
     return block;
   }
 
@@ -156,12 +168,22 @@ protected:
   Attribute loc;
 
 private:
+  struct Remembered {
+    const void *key = nullptr;
+    Attribute attribute;
+  };
+  std::array<Remembered, 16> remembered;
+
   bool owns(const detail::Storage *storage, const char *what) {
     if (storage != &editor.store && !editor.store.misuse) {
       editor.store.misuse = what;
       ++editor.store.version;
     }
     return storage == &editor.store;
+  }
+
+  bool owns(detail::Handle thing) {
+    return context().owns(thing) || owns(nullptr, "a type or attribute");
   }
 
   /// A region belongs to one op, which is not inside it.

@@ -8,7 +8,7 @@ namespace bufinfer::detail {
 class Dominance {
 public:
   /// Adds the blocks of `region`, whose branches must stay inside it.
-  void add(Region region, const Links &links) {
+  BUFINFER_APART void add(Region region, const Links &links) {
     search(region.entry());
     const std::uint32_t size = count(nodes);
     for (std::uint32_t n = size; n-- > 1;) {

@@ -10,13 +10,13 @@ public:
   explicit Editor(Storage &storage) : store(storage) {}
 
   Region addRegion() {
-    store.regions.emplace_back();
+    store.regions.push_back({});
     return {&store, {count(store.regions) - 1}};
   }
 
   /// A block that is in no region yet.
   Block addBlock() {
-    store.blocks.emplace_back();
+    store.blocks.push_back({});
     return {&store, {count(store.blocks) - 1}};
   }
 
@@ -57,10 +57,15 @@ public:
     store.regions[region.id().index].index = op.numRegions++;
   }
 
-  void pushGroupSize(std::uint32_t size) { store.lists.push_back(size); }
+  /// The list holds where each group ends.
+  void pushGroupSize(const OpData &op, std::uint32_t size) {
+    const bool isFirst =
+        store.lists.size() == op.list + op.numOperands + op.numSuccessors + op.numRegions;
+    store.lists.push_back((isFirst ? 0 : store.lists.back()) + size);
+  }
 
   /// Appends the op to `block`.
-  Op finishOp(OpData data, Block block, Span<Type> results) {
+  BUFINFER_HOT Op finishOp(OpData data, Block block, Span<Type> results) {
     const OpId id{count(store.ops)};
     data.block = block.id();
     data.firstResult = count(store.values);
@@ -81,7 +86,7 @@ public:
   }
 
   /// The definition of an op that is known by its name alone.
-  const OpDefinition &unknownOp(std::string_view name) {
+  BUFINFER_APART const OpDefinition &unknownOp(std::string_view name) {
     if (const OpDefinition *const *known = store.unknownByName.find(name))
       return **known;
     name = store.context->string(name).text();
@@ -102,7 +107,7 @@ public:
   Storage &store;
 
 private:
-  void noteAttributes(Op op) {
+  BUFINFER_HOT void noteAttributes(Op op) {
     if (op.properties().node().mentionsSymbol || op.attributes().node().mentionsSymbol)
       store.symbolUsers.push_back(op.id());
     if (op.results().empty() && op.attr("sym_name").is(Kind::String))

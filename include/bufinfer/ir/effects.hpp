@@ -2,8 +2,7 @@
 #pragma once
 
 #include "bufinfer/ir/handles.hpp"
-
-#include <vector>
+#include "bufinfer/support/vector.hpp"
 
 namespace bufinfer {
 
@@ -29,6 +28,7 @@ public:
   enum class Access : std::uint8_t {
     Read,
     ReadElementwise,
+    ReadApart,
     None,
     View,   ///< `result` is a view of it.
     Write,  ///< `result`, if there is one, is its buffer.
@@ -104,6 +104,9 @@ public:
       result = {Origin::Unknown, false};
   }
 
+  /// After `unknown`: no result aliases this operand.
+  void keepApart(std::uint32_t operand) { at(operand).access = Access::ReadApart; }
+
   /// Starts over, for `op`.
   void reset(Op op) {
     operands.assign(op.operands().size(), {});
@@ -111,8 +114,8 @@ public:
     source = kNone;
   }
 
-  std::vector<Operand> operands;
-  std::vector<Result> results;
+  detail::Vector<Operand> operands;
+  detail::Vector<Result> results;
   Window window;
   std::uint32_t source = kNone;
 

@@ -3,8 +3,7 @@
 #pragma once
 
 #include "bufinfer/ir/links.hpp"
-
-#include <vector>
+#include "bufinfer/support/vector.hpp"
 
 namespace bufinfer {
 
@@ -56,7 +55,7 @@ struct Flow {
   }
 
   Kind kind = Kind::Unknown;
-  std::vector<Use> sources;
+  detail::Vector<Use> sources;
   Value partner;
   bool runs = false;
   const char *conflict = nullptr;
@@ -70,7 +69,7 @@ inline bool flowsAcrossBlocks(Value value) {
 }
 
 /// Describes what flows into `value`. `links` may be null unless it `flowsAcrossBlocks`.
-inline void flowInto(Value value, const Links *links, Flow &flow) {
+BUFINFER_HOT inline void flowInto(Value value, const Links *links, Flow &flow) {
   flow.kind = Flow::Kind::Unknown;
   flow.sources.clear();
   const Op owner = value.owner();

@@ -45,24 +45,24 @@ private:
   T first;
 };
 
-template <class Self, class Data, std::vector<Data> Storage::*Table> class Entity {
+template <class Self, class Data, Vector<Data> Storage::*Table> class Entity {
 public:
   Entity() = default;
-  Entity(const Storage *storage, Id<Self> id) : store(id ? storage : nullptr), self(id) {}
+  Entity(const Storage *storage, Id<Self> id) : store(id ? storage : nullptr), self(id.index) {}
 
   explicit operator bool() const { return store != nullptr; }
   friend bool operator==(const Self &a, const Self &b) {
     return a.self == b.self && a.store == b.store;
   }
   /// Dense within its module.
-  Id<Self> id() const { return self; }
+  Id<Self> id() const { return {static_cast<std::uint32_t>(self)}; }
 
   const Storage *storage() const { return store; }
-  const Data &data() const { return store ? (store->*Table)[self.index] : kNull; }
+  const Data &data() const { return store ? (store->*Table)[self] : kNull; }
 
 protected:
   const Storage *store = nullptr;
-  Id<Self> self;
+  std::size_t self = kNone; ///< A whole word: with padding, a handle is copied through memory.
 
 private:
   static constexpr Data kNull{};
@@ -98,36 +98,37 @@ public:
   ValueRange() = default;
   /// `listed` values stand in the module's lists from `first` on; others have consecutive ids.
   ValueRange(const detail::Storage *store, std::uint32_t first, std::uint32_t size, bool listed)
-      : store(store), first(first), count(size), listed(listed) {}
+      : store(store), first(first), sizeAndKind((size << 1U) | (listed ? 1U : 0U)) {}
 
-  std::uint32_t size() const { return count; }
-  bool empty() const { return count == 0; }
+  std::uint32_t size() const { return sizeAndKind >> 1U; }
+  bool empty() const { return size() == 0; }
   /// Null past the end.
   Value operator[](std::size_t i) const {
-    if (i >= count)
+    if (i >= size())
       return {};
-    return {store, {listed ? store->lists[first + i] : first + static_cast<std::uint32_t>(i)}};
+    return {store, {isListed() ? store->lists[first + i] : first + static_cast<std::uint32_t>(i)}};
   }
-  /// At most `size` values, from `skip` on.
-  ValueRange slice(std::uint32_t skip, std::uint32_t size = kNone) const {
-    skip = std::min(skip, count);
-    return {store, first + skip, std::min(size, count - skip), listed};
+  /// At most `most` values, from `skip` on.
+  ValueRange slice(std::uint32_t skip, std::uint32_t most = kNone) const {
+    skip = std::min(skip, size());
+    return {store, first + skip, std::min(most, size() - skip), isListed()};
   }
   std::vector<Type> types() const {
-    std::vector<Type> all(count);
-    for (std::uint32_t i = 0; i < count; ++i)
+    std::vector<Type> all(size());
+    for (std::uint32_t i = 0; i < size(); ++i)
       all[i] = (*this)[i].type();
     return all;
   }
 
   detail::IndexIterator<ValueRange> begin() const { return {*this, 0}; }
-  detail::IndexIterator<ValueRange> end() const { return {*this, count}; }
+  detail::IndexIterator<ValueRange> end() const { return {*this, size()}; }
 
 private:
+  bool isListed() const { return (sizeAndKind & 1U) != 0; }
+
   const detail::Storage *store = nullptr;
   std::uint32_t first = 0;
-  std::uint32_t count = 0;
-  bool listed = false;
+  std::uint32_t sizeAndKind = 0; ///< In one word, so that a range fits two registers.
 };
 
 class Op : public detail::Entity<Op, detail::OpData, &detail::Storage::ops> {
@@ -252,10 +253,10 @@ inline std::string Value::name() const {
                            index() < inputs ? index() : index() - inputs, " of @",
                            function.attr("sym_name").text()});
   }
-  const detail::Name name = store->valueNames[self.index];
+  const detail::Name name = store->valueNames[self];
   std::string text = "%";
   if (name.size == 0)
-    detail::appendNumber(text += '_', self.index);
+    detail::appendNumber(text += '_', id().index);
   text += store->text(name);
   if (name.member != kNone)
     detail::appendNumber(text += '#', name.member);
@@ -263,9 +264,9 @@ inline std::string Value::name() const {
 }
 
 inline Location Value::location() const {
-  if (!isArgument() || store->valueNames[self.index].offset >= detail::kNotInSource)
+  if (!isArgument() || store->valueNames[self].offset >= detail::kNotInSource)
     return owner().location();
-  return store->locate(store->valueNames[self.index].offset - 1);
+  return store->locate(store->valueNames[self].offset - 1);
 }
 
 inline Use Op::use(std::uint32_t i) const { return {*this, i}; }
@@ -274,15 +275,14 @@ inline OperandSpan Op::groupSpan(unsigned group) const {
   const detail::OpData &op = data();
   const Signature &signature = op.definition->operands;
   const std::uint32_t sizes = op.list + op.numOperands + op.numSuccessors + op.numRegions;
-  OperandSpan span;
-  for (unsigned g = 0; g <= group; ++g) {
-    span.first += span.size;
-    if (g >= signature.size())
-      return {span.first, 0};
-    span.size =
-        signature.needsSizes() ? store->lists[sizes + g] : signature.impliedSize(g, op.numOperands);
-  }
-  return span;
+  if (group >= signature.size())
+    return {op.numOperands, 0};
+  if (!signature.needsSizes())
+    return {signature.impliedFirst(group, op.numOperands),
+            signature.impliedSize(group, op.numOperands)};
+  const std::uint32_t *ends = store->lists.data() + sizes;
+  const std::uint32_t first = group == 0 ? 0 : ends[group - 1];
+  return {first, ends[group] - first};
 }
 
 inline Block Op::successor(std::uint32_t i) const {

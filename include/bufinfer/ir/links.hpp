@@ -4,6 +4,7 @@
 #include "bufinfer/ir/functions.hpp"
 #include "bufinfer/support/buckets.hpp"
 #include "bufinfer/support/hash_map.hpp"
+#include "bufinfer/support/vector.hpp"
 
 namespace bufinfer::detail {
 
@@ -138,7 +139,7 @@ private:
   const Storage *store;
   HashTable<Symbol> symbols;
   Op duplicate;
-  std::vector<Function> functions;
+  Vector<Function> functions;
   SideTable<std::uint32_t> numbers; ///< By op, plus one.
   SideTable<std::uint32_t> callees; ///< By op, plus one.
   SideTable<bool> seen;             ///< By node.

@@ -19,6 +19,7 @@ public:
     for (const char c : std::string_view(text)) {
       if ((c == '*' || c == '?') && groups > 0) {
         arities[groups - 1] = c;
+        open = static_cast<std::uint8_t>(groups - 1);
         ++flexible;
       } else if (c != ' ' && groups < kMaxGroups) {
         letters[groups++] = c;
@@ -43,11 +44,17 @@ public:
     return total > singles ? total - singles : 0;
   }
 
+  /// Likewise, where `group` starts.
+  constexpr std::uint32_t impliedFirst(unsigned group, std::uint32_t total) const {
+    return group <= open ? group : group - 1 + impliedSize(open, total);
+  }
+
 private:
   std::array<char, kMaxGroups> letters{};
   std::array<char, kMaxGroups> arities{};
   std::uint8_t groups = 0;
   std::uint8_t flexible = 0;
+  std::uint8_t open = kMaxGroups; ///< The last group of open size.
 };
 
 namespace detail {

@@ -5,12 +5,12 @@
 #include "bufinfer/support/id.hpp"
 #include "bufinfer/support/side_table.hpp"
 #include "bufinfer/support/source.hpp"
+#include "bufinfer/support/vector.hpp"
 #include "bufinfer/types/context.hpp"
 
 #include <atomic>
 #include <memory>
 #include <string>
-#include <vector>
 
 namespace bufinfer {
 
@@ -50,7 +50,7 @@ struct OpData {
   const OpDefinition *definition = &kNullOp;
   Attribute properties{};
   Attribute attributes{};
-  /// In `Storage::lists`: its operands, successors, regions and sizes of operand groups.
+  /// In `Storage::lists`: its operands, successors, regions and ends of operand groups.
   std::uint32_t list = 0;
   std::uint32_t numOperands = 0;
   std::uint32_t numSuccessors = 0;
@@ -92,28 +92,28 @@ struct Heritage {
   std::shared_ptr<Context> context = std::make_shared<Context>();
   std::shared_ptr<const Source> source{};
   std::string names{};
-  std::vector<Location> locations{};
-  std::vector<Alias> aliases{};
-  std::vector<std::string_view> metadata{}; ///< The `{-# ... #-}` sections.
-  std::vector<std::shared_ptr<const OpDefinition>> unknownOps{};
+  Vector<Location> locations{};
+  Vector<Alias> aliases{};
+  Vector<std::string_view> metadata{}; ///< The `{-# ... #-}` sections.
+  Vector<std::shared_ptr<const OpDefinition>> unknownOps{};
 };
 
 struct Storage : Heritage {
   explicit Storage(Heritage heritage) : Heritage(std::move(heritage)) {}
 
-  std::vector<ValueData> values;
-  std::vector<Name> valueNames; ///< Parallel to `values`.
-  std::vector<OpData> ops;
-  std::vector<BlockData> blocks;
-  std::vector<RegionData> regions;
-  std::vector<std::uint32_t> lists;
+  Vector<ValueData> values;
+  Vector<Name> valueNames; ///< Parallel to `values`.
+  Vector<OpData> ops;
+  Vector<BlockData> blocks;
+  Vector<RegionData> regions;
+  Vector<std::uint32_t> lists;
   SideTable<Attribute> opLocs;    ///< `loc(...)`, by op.
   SideTable<Attribute> valueLocs; ///< `loc(...)`, by block argument.
 
   // The few ops that an index of symbols and branches is built from.
-  std::vector<OpId> symbols;
-  std::vector<OpId> symbolUsers;
-  std::vector<OpId> branches;
+  Vector<OpId> symbols;
+  Vector<OpId> symbolUsers;
+  Vector<OpId> branches;
 
   TextMap<const OpDefinition *> unknownByName;
   TextMap<std::uint32_t> takenNames; ///< Filled when the builder first names a value.

@@ -10,7 +10,7 @@ namespace bufinfer {
 struct Bufferized {
   Module module;
   /// By the id of an input value.
-  std::vector<ValueId> values{};
+  detail::Vector<ValueId> values{};
 
   /// What a value of the input became: for a tensor, its buffer. Null if it needed none, because
   /// nothing uses it or it stayed a tensor.

@@ -2,13 +2,14 @@
 #pragma once
 
 #include "bufinfer/ir/builder.hpp"
+#include "bufinfer/support/vector.hpp"
 
 namespace bufinfer::detail {
 
 class Cloner : public Builder {
 public:
   /// `now` stands for `old` from here on. It takes the old name where that is safe.
-  void replace(Value old, Value now) {
+  BUFINFER_HOT void replace(Value old, Value now) {
     const Name name = input.valueNames[old.id().index];
     const bool isNew = now.isResult() && now.id().index >= firstNewValue;
     // A name that comes before the op's regions could clash with one inside them.
@@ -32,7 +33,7 @@ public:
     const Attribute all = old.attributes();
     if (!all || !now.isResult())
       return;
-    std::vector<NamedAttribute> entries;
+    Vector<NamedAttribute> entries;
     for (std::size_t i = 0; i < all.numEntries(); ++i)
       if (all.entryName(i) != except)
         entries.push_back({all.entryName(i), all.entryValue(i)});
@@ -69,7 +70,7 @@ protected:
   Value mapped(Value old) const { return {&editor.store, values[old.id().index]}; }
 
   /// Stands in for a value that is used before it is defined, as it may be across blocks.
-  Value standIn(Value old, Type type) {
+  BUFINFER_APART Value standIn(Value old, Type type) {
     const Value made = editor.addValue(type, kNone, 0, ValueKind::Port, {});
     hasStandIns = true;
     bind(old, made);
@@ -88,11 +89,11 @@ protected:
   Block mapped(Block old) const { return {&editor.store, blocks[old.id().index]}; }
 
   /// Puts the real values in place of the stand-ins, and removes what is discardable and unused.
-  void finishModule() {
+  BUFINFER_HOT void finishModule() {
     if (!hasStandIns && candidates.empty())
       return;
     Storage &store = editor.store;
-    std::vector<std::uint32_t> uses(store.values.size());
+    Vector<std::uint32_t> uses(store.values.size());
     for (const OpData &op : store.ops)
       for (std::uint32_t i = op.list; i < op.list + op.numOperands; ++i) {
         if (store.lists[i] == kNone)
@@ -101,8 +102,8 @@ protected:
           store.lists[i] = real.index;
         ++uses[store.lists[i]];
       }
-    std::vector<bool> swept(store.blocks.size());
-    std::vector<BlockId> touched;
+    Vector<bool> swept(store.blocks.size());
+    Vector<BlockId> touched;
     for (; !candidates.empty(); candidates.pop_back()) {
       const Op op(&store, candidates.back());
       if (!op.block() || uses[op.result().id().index] != 0)
@@ -119,7 +120,7 @@ protected:
   }
 
   const Storage &input;
-  std::vector<ValueId> values; ///< By old value.
+  Vector<ValueId> values; ///< By old value.
 
 private:
   void bind(Value old, Value now) {
@@ -144,10 +145,10 @@ private:
     *link = {};
   }
 
-  std::vector<BlockId> blocks; ///< By old block.
+  Vector<BlockId> blocks; ///< By old block.
   bool hasStandIns = false;
   SideTable<ValueId> resolved; ///< By stand-in.
-  std::vector<OpId> candidates;
+  Vector<OpId> candidates;
   std::uint32_t firstNewValue = 0;
 };
 

@@ -26,30 +26,16 @@ public:
   }
 
   Span<Use> forced() const { return forcedCopies; }
-  std::vector<ValueId> takeValues() { return std::move(values); }
+  Vector<ValueId> takeValues() { return std::move(values); }
 
-  Type typeOf(Value old) override {
-    if (!old.type().isTensor())
-      return old.type();
-    const Result<MemRefType> type = engine.getBufferType(old);
-    if (type)
-      return *type;
-    error = error ? error : type.sharedError();
-    return context().memrefLike(old.type());
-  }
+  Type typeOf(Value old) override { return old.type().isTensor() ? predict(old) : old.type(); }
 
   Value lookup(Value old) override {
     const Value now = definedOrStandIn(old);
-    if (!now.type().isTensor())
-      return now;
-    // It stayed a tensor. One conversion serves the rest of this block.
-    Conversion &known = conversions[old.id().index];
-    if (known.block != block().id())
-      known = {block().id(), ops.toBuffer(*this, now, bufferTypeOf(old)).id()};
-    return {&editor.store, known.value};
+    return now.type().isTensor() ? asBuffer(old, now) : now;
   }
 
-  Value operand(Op op, std::uint32_t index) override {
+  BUFINFER_HOT Value operand(Op op, std::uint32_t index) override {
     const Use use = op.use(index);
     if (use.value().type().isTensor())
       if (const ValueId ready = prepared.lookup(use.id()))
@@ -62,24 +48,26 @@ public:
       prepared[use.id()] = now.id();
   }
 
-  Op rebuild(Op op, const OpDefinition &definition, TensorResults mode,
-             Attribute properties) override {
+  BUFINFER_HOT Op rebuild(Op op, const OpDefinition &definition, TensorResults mode,
+                          Attribute properties) override {
     const bool onTensors = mode == TensorResults::Tensors;
-    const std::size_t firstOperand = operands.size();
-    for (std::uint32_t i = 0; i < op.operands().size(); ++i) {
-      const Value old = op.operand(i);
-      const bool staysTensor =
-          old.type().isTensor() &&
-          (onTensors || (op.has(kTerminator) && !targets.lookup(op.use(i).id())));
-      const Value now = staysTensor ? asTensor(old) : operand(op, i);
-      operands.push_back(now.id());
+    const std::uint32_t firstOperand = operands.size();
+    const ValueRange olds = op.operands();
+    for (std::uint32_t i = 0; i < olds.size(); ++i) {
+      const Value old = olds[i];
+      if (!old.type().isTensor())
+        operands.push_back(definedOrStandIn(old).id());
+      else if (onTensors || (op.has(kTerminator) && !targets.lookup(op.use(i).id())))
+        operands.push_back(asTensor(old).id());
+      else
+        operands.push_back(operand(op, i).id());
     }
-    const std::size_t firstRegion = regions.size();
+    const std::uint32_t firstRegion = regions.size();
     for (std::uint32_t i = 0; i < op.numRegions(); ++i) {
       const Region made = rewriteRegion(op.region(i), onTensors);
       regions.push_back(made);
     }
-    types.clear();
+    types.dropTo(0);
     for (const Value result : op.results())
       if (mode != TensorResults::Dropped || !result.type().isTensor())
         types.push_back(onTensors ? result.type() : typeOf(result));
@@ -95,7 +83,7 @@ public:
     return made;
   }
 
-  void keepOnTensors(Op op) override {
+  BUFINFER_APART void keepOnTensors(Op op) override {
     const bool atBoundary = !convertsFunctions() && (op.has(kFunction) || op.has(kCall));
     if (!options.allowUnknownOps && !atBoundary)
       refuse(op);
@@ -138,20 +126,39 @@ private:
     return false;
   }
 
-  void refuse(Op op) {
+  BUFINFER_APART void refuse(Op op) {
     fail(op, concat({"op '", op.name(),
                      "' was not bufferized: it has no rule for tensors; "
                      "--allow-unknown-ops leaves such ops on tensors"}));
   }
 
+  BUFINFER_HOT MemRefType predict(Value old) {
+    const Result<MemRefType> type = engine.getBufferType(old);
+    if (type)
+      return *type;
+    error = error ? error : type.sharedError();
+    return context().memrefLike(old.type());
+  }
+
+  /// For a value that stayed a tensor. One conversion serves the rest of this block.
+  BUFINFER_APART Value asBuffer(Value old, Value tensor) {
+    Conversion &known = conversions[old.id().index];
+    if (known.block != block().id())
+      known = {block().id(), ops.toBuffer(*this, tensor, bufferTypeOf(old)).id()};
+    return {&editor.store, known.value};
+  }
+
   Value definedOrStandIn(Value old) {
-    if (const Value now = mapped(old))
-      return now;
+    const Value now = mapped(old);
+    return now ? now : standInFor(old);
+  }
+
+  BUFINFER_APART Value standInFor(Value old) {
     return standIn(old, becomesBuffer(old) ? typeOf(old) : old.type());
   }
 
   /// For a value that has not been rewritten yet.
-  bool becomesBuffer(Value old) {
+  BUFINFER_APART bool becomesBuffer(Value old) {
     const Op owner = old.owner();
     if (!old.type().isTensor() || !owner.definition().rewrite)
       return false;
@@ -163,12 +170,12 @@ private:
     return flow.kind != Flow::Kind::Unknown;
   }
 
-  Value asTensor(Value old) {
+  BUFINFER_APART Value asTensor(Value old) {
     const Value now = definedOrStandIn(old);
     return now.type().isTensor() ? now : ops.toTensor(*this, now, old.type().asTensor());
   }
 
-  void rewriteOps(Block old, Op end) {
+  BUFINFER_HOT void rewriteOps(Block old, Op end) {
     const std::uint32_t outerPosition = position;
     const Attribute outerLoc = loc;
     for (Op op = old.front(); op != end && !error; op = op.next())
@@ -183,7 +190,8 @@ private:
     if (op.has(kSealedRegions))
       prepareSealed(op);
     if (!op.has(kFunction) && !hasTensor(op.operands()) && !hasTensor(op.results())) {
-      checkFunctionValues(op);
+      if (op.result().type().is(Kind::Function))
+        checkFunctionValues(op);
       rebuild(op, definition, TensorResults::Buffers, {});
     } else if (!definition.rewrite) {
       keepOnTensors(op);
@@ -196,8 +204,8 @@ private:
   }
 
   /// A function that is used as a value cannot change its type behind the back of that value.
-  void checkFunctionValues(Op op) {
-    if (!convertsFunctions() || !op.result().type().is(Kind::Function) || !op.operands().empty())
+  BUFINFER_APART void checkFunctionValues(Op op) {
+    if (!convertsFunctions() || !op.operands().empty())
       return;
     if (const Function target(links.lookup(op, op.attr("value")));
         hasTensor(target.arguments()) || hasTensor(target.returned()))
@@ -216,7 +224,7 @@ private:
   }
 
   /// Notes the type that each operand which flows into `value` must have.
-  void noteTarget(Value value) {
+  BUFINFER_APART void noteTarget(Value value) {
     if (!value.type().isTensor())
       return;
     flowInto(value, &links, flow);
@@ -260,7 +268,7 @@ private:
     }
   }
 
-  void prepareSealed(Op op) {
+  BUFINFER_APART void prepareSealed(Op op) {
     for (const Op child : op.body().ops()) {
       if (!child.definition().rewrite || child.has(kTerminator))
         continue;
@@ -271,7 +279,7 @@ private:
     }
   }
 
-  Region rewriteRegion(Region old, bool onTensors) {
+  BUFINFER_HOT Region rewriteRegion(Region old, bool onTensors) {
     const Region made = emptyRegion();
     const Block outer = current;
     const Block outerTable = table;
@@ -299,8 +307,8 @@ private:
   }
 
   /// Appends the new op, whose operands and regions are on top of their stacks.
-  Op emit(Op old, const OpDefinition &definition, Attribute properties, std::size_t firstOperand,
-          std::size_t firstRegion) {
+  Op emit(Op old, const OpDefinition &definition, Attribute properties, std::uint32_t firstOperand,
+          std::uint32_t firstRegion) {
     OpData data = editor.startOp(definition, old.data().position);
     data.properties = properties;
     data.attributes = old.attributes();
@@ -312,10 +320,10 @@ private:
     for (std::size_t i = firstRegion; i < regions.size(); ++i)
       editor.pushRegion(data, regions[i]);
     for (unsigned g = 0; definition.operands.needsSizes() && g < definition.operands.size(); ++g)
-      editor.pushGroupSize(old.groupSpan(g).size);
-    operands.resize(firstOperand);
-    regions.resize(firstRegion);
-    const Op made = editor.finishOp(data, current, types);
+      editor.pushGroupSize(data, old.groupSpan(g).size);
+    operands.dropTo(firstOperand);
+    regions.dropTo(firstRegion);
+    const Op made = editor.finishOp(data, current, types.above(0));
     if (const Attribute location = input.opLocs.lookup(old.id().index))
       editor.store.opLocs[made.id().index] = location;
     return made;
@@ -332,9 +340,9 @@ private:
   SideTable<MemRefType> targets;     ///< By use: the type that it flows into.
   SideTable<ValueId> prepared;       ///< By use: its copy or cast.
   SideTable<Conversion> conversions; ///< By value.
-  std::vector<ValueId> operands;
-  std::vector<Region> regions;
-  std::vector<Type> types;
+  Vector<ValueId> operands;
+  Vector<Region> regions;
+  Vector<Type> types;
 };
 
 } // namespace bufinfer::detail

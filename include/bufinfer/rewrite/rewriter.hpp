@@ -87,12 +87,12 @@ public:
   }
 
   /// A new buffer of any ranked type.
-  Value allocate(MemRefType type, Values dynamicSizes = {}) {
+  BUFINFER_HOT Value allocate(MemRefType type, Values dynamicSizes = {}) {
     const MemRefType plain = copyType(context(), type);
     if (isCertainCast(plain, type))
-      return cast(discardable(ops.allocate(*this, plain, dynamicSizes)), type);
+      return cast(discardable(allocateExactly(plain, dynamicSizes)), type);
     return type.hasStrides() ? ops.allocateStrided(*this, type, dynamicSizes)
-                             : ops.allocate(*this, type, dynamicSizes);
+                             : allocateExactly(type, dynamicSizes);
   }
 
   void copy(Value from, Value to) { ops.copy(*this, from, to); }
@@ -103,7 +103,9 @@ public:
   }
 
   /// The buffer of an operand as a `type`: cast if that is certain to hold, and otherwise copied.
-  Value fit(Use use, MemRefType type) { return fit(use, operand(use.op(), use.index()), type); }
+  BUFINFER_APART Value fit(Use use, MemRefType type) {
+    return fit(use, operand(use.op(), use.index()), type);
+  }
 
   /// The buffer of an operand, copied to a plain allocation if its layout has no strides.
   Value withStrides(Use use) {
@@ -120,7 +122,7 @@ public:
   }
 
   /// Ends the rewrite with an error at `op`.
-  void fail(Op op, std::string message) {
+  BUFINFER_APART void fail(Op op, std::string message) {
     if (!error)
       error = std::make_shared<const Diagnostic>(Diagnostic{op.location(), std::move(message)});
   }
@@ -129,7 +131,7 @@ protected:
   Rewriter(const Module &from, Module &to, const BufferOps &ops) : Cloner(from, to), ops(ops) {}
   ~Rewriter() = default;
 
-  Value fit(Use use, Value buffer, MemRefType type) {
+  BUFINFER_APART Value fit(Use use, Value buffer, MemRefType type) {
     if (isCertainCast(buffer.type().asMemRef(), type))
       return cast(buffer, type);
     forcedCopies.push_back(use);
@@ -137,7 +139,7 @@ protected:
   }
 
   /// A new buffer of `type` with the sizes of `buffer` and, if it is `Copied`, its contents.
-  Value duplicate(Use use, Value buffer, MemRefType type, Placement placement) {
+  BUFINFER_APART Value duplicate(Use use, Value buffer, MemRefType type, Placement placement) {
     if (!type.isRanked())
       return duplicateUnranked(use, type, placement);
     const Value made = allocate(type, dynamicSizes(buffer, type));
@@ -151,6 +153,16 @@ protected:
   std::vector<Use> forcedCopies; ///< Those that types made necessary, beyond the decisions.
 
 private:
+  /// Holds a user's callback to the type that was predicted.
+  Value allocateExactly(MemRefType type, Values dynamicSizes) {
+    const Value made = ops.allocate(*this, type, dynamicSizes);
+    if (!error && (made.type() != type || made.storage() != &editor.store))
+      error = std::make_shared<const Diagnostic>(
+          Diagnostic{editor.store.locate(position),
+                     detail::concat({"the allocation callback gave no new '", type, "'"})});
+    return made;
+  }
+
   /// An unranked tensor is copied as the ranked one that it was cast from.
   Value duplicateUnranked(Use use, MemRefType type, Placement placement) {
     Value ranked = lookup(use.value());

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "bufinfer/support/span.hpp"
+#include "bufinfer/support/vector.hpp"
 
 #include <cstdint>
-#include <vector>
 
 namespace bufinfer::detail {
 
@@ -37,10 +37,10 @@ public:
   }
 
 private:
-  std::vector<std::uint32_t> keys;
-  std::vector<T> added;
-  std::vector<std::uint32_t> starts;
-  std::vector<T> items;
+  Vector<std::uint32_t> keys;
+  Vector<T> added;
+  Vector<std::uint32_t> starts;
+  Vector<T> items;
 };
 
 } // namespace bufinfer::detail

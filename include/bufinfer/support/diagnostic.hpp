@@ -1,6 +1,8 @@
 // Errors as values: a message, where it applies, and notes that point elsewhere.
 #pragma once
 
+#include "bufinfer/support/inlining.hpp"
+
 #include <cstdint>
 #include <initializer_list>
 #include <string>
@@ -28,20 +30,20 @@ namespace detail {
 
 /// One piece of a message: text, a number, or anything with a `str()`.
 struct Piece {
-  Piece(const char *piece) : text(piece) {}
-  Piece(std::string_view piece) : text(piece) {}
-  Piece(std::string piece) : text(std::move(piece)) {}
+  BUFINFER_APART Piece(const char *piece) : text(piece) {}
+  BUFINFER_APART Piece(std::string_view piece) : text(piece) {}
+  BUFINFER_APART Piece(std::string piece) : text(std::move(piece)) {}
   template <class T>
     requires std::is_integral_v<T>
-  Piece(T number) : text(std::to_string(number)) {}
+  BUFINFER_APART Piece(T number) : text(std::to_string(number)) {}
   template <class T>
     requires requires(const T &t) { t.str(); }
-  Piece(const T &thing) : text(thing.str()) {}
+  BUFINFER_APART Piece(const T &thing) : text(thing.str()) {}
 
   std::string text;
 };
 
-inline std::string concat(std::initializer_list<Piece> pieces) {
+BUFINFER_APART inline std::string concat(std::initializer_list<Piece> pieces) {
   std::string text;
   for (const Piece &piece : pieces)
     text += piece.text;
@@ -49,7 +51,8 @@ inline std::string concat(std::initializer_list<Piece> pieces) {
 }
 
 /// One labelled line, then the source line with a caret under the column.
-inline std::string render(const Location &location, std::string_view label, std::string_view text) {
+BUFINFER_APART inline std::string render(const Location &location, std::string_view label,
+                                         std::string_view text) {
   const std::string place = location.str();
   std::string out = concat({place, place.empty() ? "" : ": ", label, ": ", text, "\n"});
   if (location.excerpt.empty())

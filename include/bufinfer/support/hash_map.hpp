@@ -1,41 +1,16 @@
 // An open-addressing hash table: one allocation, no erasure, no node per entry.
 #pragma once
 
+#include "bufinfer/support/inlining.hpp"
+#include "bufinfer/support/short_text.hpp"
+#include "bufinfer/support/vector.hpp"
+
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 namespace bufinfer::detail {
-
-inline std::uint64_t mixHash(std::uint64_t seed, std::uint64_t word) {
-  const std::uint64_t product = (seed ^ word) * 0x9E3779B97F4A7C15ULL;
-  return product ^ (product >> 32U);
-}
-
-inline std::uint64_t hashPointer(std::uint64_t seed, const void *pointer) {
-  return mixHash(seed, reinterpret_cast<std::uintptr_t>(pointer));
-}
-
-/// Inline and word by word: most keys are names of a few bytes, hashed once per token.
-inline std::uint64_t hashText(std::string_view text) {
-  std::uint64_t hash = text.size();
-  std::uint64_t word = 0;
-  if (text.size() < sizeof word) {
-    for (const char c : text)
-      word = (word << 8U) | static_cast<unsigned char>(c);
-    return mixHash(hash << 56U, word);
-  }
-  const std::size_t last = text.size() - sizeof word;
-  for (std::size_t at = 0; at < last; at += sizeof word) {
-    std::memcpy(&word, text.data() + at, sizeof word);
-    hash = mixHash(hash, word);
-  }
-  std::memcpy(&word, text.data() + last, sizeof word);
-  return mixHash(hash, word);
-}
 
 /// Holds entries that the caller hashes and compares, so a lookup needs no key object.
 template <class Entry> class HashTable {
@@ -87,15 +62,15 @@ private:
     return at;
   }
 
-  void grow() {
-    std::vector<Cell> old(cells.empty() ? 64 : 2 * cells.size());
+  BUFINFER_APART void grow() {
+    Vector<Cell> old(cells.empty() ? 64 : 2 * cells.size());
     old.swap(cells);
     for (Cell &cell : old)
       if (cell.tag != 0)
         cells[probe(cell.tag, [](const Entry &) { return false; })] = std::move(cell);
   }
 
-  std::vector<Cell> cells;
+  Vector<Cell> cells;
   std::size_t used = 0;
 };
 
@@ -103,14 +78,15 @@ private:
 template <class T> class TextMap {
 public:
   const T *find(std::string_view key) const {
-    const Entry *entry = table.find(hashText(key), [&](const Entry &e) { return e.key == key; });
+    const Entry *entry =
+        table.find(hashText(key), [&](const Entry &e) { return sameText(e.key, key); });
     return entry ? &entry->value : nullptr;
   }
 
   T &operator[](std::string_view key) {
     return table
         .intern(
-            hashText(key), [&](const Entry &e) { return e.key == key; },
+            hashText(key), [&](const Entry &e) { return sameText(e.key, key); },
             [&] { return Entry{key, T{}}; })
         .value;
   }

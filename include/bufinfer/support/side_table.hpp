@@ -1,10 +1,7 @@
 // Data kept beside a table of ids, without touching that table.
 #pragma once
 
-#include <array>
-#include <cstddef>
-#include <memory>
-#include <vector>
+#include "bufinfer/support/vector.hpp"
 
 namespace bufinfer {
 
@@ -12,45 +9,32 @@ namespace bufinfer {
 /// touched, so one query on a huge module costs little, and references stay valid.
 template <class T> class SideTable {
 public:
-  SideTable() = default;
-  SideTable(const SideTable &other) : pages(other.pages.size()) {
-    for (std::size_t page = 0; page < pages.size(); ++page)
-      if (other.pages[page])
-        pages[page] = std::make_unique<Page>(*other.pages[page]);
-  }
-  SideTable(SideTable &&) noexcept = default;
-  SideTable &operator=(SideTable other) noexcept {
-    pages.swap(other.pages);
-    return *this;
-  }
-  ~SideTable() = default;
-
   T &operator[](std::size_t index) {
     const std::size_t page = index / kPageSize;
-    if (page >= pages.size() || !pages[page]) [[unlikely]]
+    if (!has(page)) [[unlikely]]
       addPage(page);
-    return (*pages[page])[index % kPageSize];
+    return pages[page][index % kPageSize];
   }
 
   /// The entry at `index`, or the initial value if it was never touched.
   T lookup(std::size_t index) const {
-    const std::size_t page = index / kPageSize;
-    return page < pages.size() && pages[page] ? (*pages[page])[index % kPageSize] : T{};
+    return has(index / kPageSize) ? pages[index / kPageSize][index % kPageSize] : T{};
   }
 
   void clear() { pages.clear(); }
 
 private:
   static constexpr std::size_t kPageSize = 256;
-  using Page = std::array<T, kPageSize>;
 
-  void addPage(std::size_t page) {
+  bool has(std::size_t page) const { return page < pages.size() && pages[page].data(); }
+
+  BUFINFER_APART void addPage(std::size_t page) {
     if (page >= pages.size())
       pages.resize(page + 1);
-    pages[page] = std::make_unique<Page>();
+    pages[page].resize(kPageSize);
   }
 
-  std::vector<std::unique_ptr<Page>> pages;
+  detail::Vector<detail::Vector<T>> pages;
 };
 
 } // namespace bufinfer

@@ -22,7 +22,7 @@ public:
   /// The text. A NUL follows it, which lets a lexer look ahead without a bounds check.
   std::string_view text() const { return bytes; }
 
-  Location locate(std::uint32_t offset) const {
+  BUFINFER_APART Location locate(std::uint32_t offset) const {
     if (offset > bytes.size())
       return {.file = fileName};
     std::call_once(indexed, [this] { indexLines(); });

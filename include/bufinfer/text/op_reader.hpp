@@ -1,6 +1,7 @@
 // Reads one op: the reading side of `Syntax`, and the generic form.
 #pragma once
 
+#include "bufinfer/support/vector.hpp"
 #include "bufinfer/text/attribute_reader.hpp"
 #include "bufinfer/text/scopes.hpp"
 #include "bufinfer/text/syntax.hpp"
@@ -29,31 +30,20 @@ public:
   /// The op that `name` stands for in custom form, or else null after an error at `start`.
   virtual const OpDefinition *customOp(const char *start, std::string_view name) = 0;
 
-  /// Property names are literals, so their address finds them without hashing their text.
-  const Node *propertyName(std::string_view name) {
-    const Node *&cached = names[hashPointer(0, name.data()) % names.size()];
-    if (!cached || cached->text != name)
-      cached = editor.store.context->string(name).raw();
-    return cached;
-  }
-
   Scanner in;
   Editor editor;
   AttributeReader attributes;
   Scopes scopes;
-  std::vector<Reference> operands;
-  std::vector<Type> results;
-  std::vector<const Node *> properties;
-  std::vector<Region> regions;
-  std::vector<BlockId> successors;
+  Vector<Reference> operands;
+  Vector<Type> results;
+  Vector<const Node *> properties;
+  Vector<Region> regions;
+  Vector<BlockId> successors;
   std::vector<PendingArgument> arguments;
   std::vector<std::int64_t> ints;
 
 protected:
   ~ReaderState() = default;
-
-private:
-  std::array<const Node *, 128> names{};
 };
 
 class OpReader final : public Syntax {
@@ -94,7 +84,7 @@ public:
 
   /// Appends the op to `block`, and takes its parts off the stacks. Null after an error.
   BUFINFER_HOT Op finish(Block block, const char *start) {
-    refuseRestated(above(state.properties, firstProperty), start);
+    refuseRestated(state.properties.above(firstProperty), start);
     if (in.failed())
       return {};
     Editor &editor = state.editor;
@@ -103,31 +93,31 @@ public:
     data.generic = isGeneric;
     data.attributes = opAttributes;
     data.properties = opProperties;
-    if (const auto parts = above(state.properties, firstProperty); !parts.empty())
+    if (const auto parts = state.properties.above(firstProperty); !parts.empty())
       data.properties = Attribute(context().nodes().intern(Kind::Dictionary, {}, parts));
     for (unsigned group = 0; data.numOperands < state.operands.size() - firstOperand; ++group)
-      for (const Reference &reference : above(state.operands, firstOperand)) {
+      for (const Reference &reference : state.operands.above(firstOperand)) {
         if (reference.slot != group)
           continue;
         if (!reference.value)
           state.scopes.defer(reference, data.list + data.numOperands);
         editor.pushOperand(data, reference.value);
       }
-    for (const BlockId successor : above(state.successors, firstSuccessor))
+    for (const BlockId successor : state.successors.above(firstSuccessor))
       editor.pushSuccessor(data, successor);
     if (definition().has(kFirstRegionLast) && !isGeneric && state.regions.size() > firstRegion)
-      std::rotate(state.regions.begin() + firstRegion, state.regions.end() - 1,
-                  state.regions.end());
-    for (const Region region : above(state.regions, firstRegion))
+      for (std::uint32_t i = state.regions.size() - 1; i > firstRegion; --i)
+        std::swap(state.regions[i], state.regions[i - 1]);
+    for (const Region region : state.regions.above(firstRegion))
       editor.pushRegion(data, region);
     for (unsigned group = 0; signature.needsSizes() && group < signature.size(); ++group)
-      editor.pushGroupSize(counts[group]);
-    const Op op = editor.finishOp(data, block, above(state.results, firstResult));
-    drop(state.operands, firstOperand);
-    drop(state.results, firstResult);
-    drop(state.properties, firstProperty);
-    drop(state.regions, firstRegion);
-    drop(state.successors, firstSuccessor);
+      editor.pushGroupSize(data, counts[group]);
+    const Op op = editor.finishOp(data, block, state.results.above(firstResult));
+    state.operands.dropTo(firstOperand);
+    state.results.dropTo(firstResult);
+    state.properties.dropTo(firstProperty);
+    state.regions.dropTo(firstRegion);
+    state.successors.dropTo(firstSuccessor);
     state.arguments.clear();
     return op;
   }
@@ -179,7 +169,7 @@ public:
 
   Attribute property(std::string_view name) override {
     for (std::size_t i = firstProperty; i < state.properties.size(); i += 2)
-      if (state.properties[i]->text == name)
+      if (sameText(state.properties[i]->text, name))
         return Attribute(state.properties[i + 1]);
     return {};
   }
@@ -187,12 +177,12 @@ public:
   BUFINFER_HOT void setProperty(std::string_view name, Attribute value) override {
     if (!value)
       return;
-    state.properties.push_back(state.propertyName(name));
+    state.properties.push_back(context().literal(name).raw());
     state.properties.push_back(value.raw());
   }
 
   BUFINFER_HOT Type operand(unsigned group) override {
-    Reference &reference = state.operands.emplace_back(state.scopes.reference());
+    Reference &reference = state.operands.push_back(state.scopes.reference());
     reference.slot = group % Signature::kMaxGroups;
     ++counts[reference.slot];
     return state.scopes.typeOf(reference);
@@ -232,7 +222,7 @@ public:
   }
 
   void result(Type type) override { state.results.push_back(type); }
-  Type resultType() override { return state.results.emplace_back(type({})); }
+  Type resultType() override { return state.results.push_back(type({})); }
 
   BUFINFER_HOT void argument(Value /*value*/) override {
     state.arguments.push_back({state.scopes.name('%')});
@@ -249,27 +239,28 @@ public:
   Region region(bool implicitEnd) override {
     const auto index = static_cast<unsigned>(state.regions.size() - firstRegion);
     const Region made = state.region(definition(), index, implicitEnd);
-    return state.regions.emplace_back(made);
+    return state.regions.push_back(made);
   }
   void emptyRegion() override { state.regions.push_back(state.editor.addRegion()); }
 
   void oneOpRegion(std::string_view name, Attribute attributes, Span<Type> arguments,
                    Span<std::uint32_t> operands) override {
-    const OpDefinition *inner = in.failed() ? nullptr : state.customOp(name.data(), name);
+    const char *start = name.data();
+    const OpDefinition *inner = in.failed() ? nullptr : state.customOp(start, name);
     if (!inner || arguments.empty())
       return emptyRegion();
     Editor &editor = state.editor;
     const Block block = editor.addBlock();
-    editor.appendBlock(state.regions.emplace_back(editor.addRegion()), block);
+    editor.appendBlock(state.regions.push_back(editor.addRegion()), block);
     for (const Type type : arguments)
       editor.addArgument(block, type);
-    OpData data = editor.startOp(*inner, in.offsetOf(name.data()));
+    OpData data = editor.startOp(*inner, in.offsetOf(start));
     data.attributes = attributes;
     data.generic = static_cast<bool>(attributes); // A custom form looks for its own in properties.
     for (const std::uint32_t position : operands)
       editor.pushOperand(data, block.argument(position).id());
     for (unsigned g = 0; inner->operands.needsSizes() && g < inner->operands.size(); ++g)
-      editor.pushGroupSize(g == 0 ? data.numOperands : 0);
+      editor.pushGroupSize(data, g == 0 ? data.numOperands : 0);
     const Value made = editor.finishOp(data, block, {arguments.back()}).result();
     data = editor.startOp(*definition().terminator, data.position);
     editor.pushOperand(data, made.id());
@@ -279,13 +270,6 @@ public:
   void successor() override { state.successors.push_back(state.scopes.label().id()); }
 
 private:
-  template <class T> static Span<T> above(const std::vector<T> &stack, std::uint32_t mark) {
-    return {stack.data() + mark, stack.size() - mark};
-  }
-  template <class T> static void drop(std::vector<T> &stack, std::uint32_t mark) {
-    stack.erase(stack.begin() + mark, stack.end());
-  }
-
   std::vector<std::int64_t> &scratchInts() override { return state.ints; }
 
   /// MLIR refuses this for some ops, and for others lets `{...}` overrule what the syntax says.

@@ -18,7 +18,7 @@ public:
     refuseOtherFormats();
     reserve(in.rest().size());
     const Scopes::Mark mark = scopes.enter(body.region());
-    std::vector<Alias> &aliases = editor.store.aliases;
+    Vector<Alias> &aliases = editor.store.aliases;
     std::size_t beforeOps = 0;
     while (!in.atEnd()) {
       if (in.peek() == '#' || in.peek() == '!') {

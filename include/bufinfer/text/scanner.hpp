@@ -15,6 +15,7 @@ enum CharClass : std::uint8_t {
   kInIdentifier = 2, ///< After the first character of `a.b$c`.
   kInName = 4,       ///< After the sigil of `%a-b`.
   kInert = 8,        ///< Neither opens, closes nor ends anything.
+  kGap = 16,         ///< May start spaces or a comment.
 };
 
 inline constexpr auto kCharClasses = [] {
@@ -26,6 +27,7 @@ inline constexpr auto kCharClasses = [] {
     bits |= c == '-' ? unsigned{kInName} : 0U;
     bits |=
         std::string_view("<>()[]{}\"/").find(c) == std::string_view::npos ? unsigned{kInert} : 0U;
+    bits |= (bits & kSpace) != 0 || c == '/' ? unsigned{kGap} : 0U;
     classes[i] = static_cast<std::uint8_t>(bits);
   }
   return classes;
@@ -63,12 +65,9 @@ public:
   /// Ends the current token at `place`, and skips spaces and comments.
   void moveTo(const char *place) {
     tokenEnd = place;
-    for (;; place = lineEnd(place)) {
-      while (inClass(*place, kSpace))
-        ++place;
-      if (place[0] != '/' || place[1] != '/')
-        break;
-    }
+    place += *place == ' ' ? 1 : 0; // By far the most common gap.
+    if (inClass(*place, kGap))
+      place = skipGap(place);
     at = place;
   }
 
@@ -81,7 +80,9 @@ public:
 
   /// Punctuation, or a whole keyword.
   bool sees(std::string_view token) const {
-    for (std::size_t i = 0; i < token.size(); ++i) // The final NUL stops this.
+    if (*at != token[0])
+      return false;
+    for (std::size_t i = 1; i < token.size(); ++i) // The final NUL stops this.
       if (at[i] != token[i])
         return false;
     return !inClass(token.back(), kInIdentifier) || !inClass(at[token.size()], kInIdentifier);
@@ -196,7 +197,12 @@ public:
   bool failed() const { return error != nullptr; }
   const SharedDiagnostic &diagnostic() const { return error; }
 
-  BUFINFER_APART void fail(std::string_view message) { failAt(atEnd() ? tokenEnd : at, message); }
+  BUFINFER_APART void fail(std::string_view message) {
+    const int byte = static_cast<unsigned char>(*at);
+    if (!atEnd() && byte < ' ') // The source line would not show it.
+      return failAt(at, concat({message, ", but found control character ", byte}));
+    failAt(atEnd() ? tokenEnd : at, message);
+  }
   BUFINFER_APART void failAt(const char *place, std::string_view message) {
     if (!error)
       error = std::make_shared<const Diagnostic>(
@@ -212,6 +218,18 @@ public:
   }
 
 private:
+  BUFINFER_HOT const char *skipGap(const char *place) const {
+    for (;; place = lineEnd(place)) {
+      place += *place == '\n' ? 1 : 0;
+      while (end - place >= 4 && std::memcmp(place, "    ", 4) == 0) // Indentation.
+        place += 4;
+      while (inClass(*place, kSpace))
+        ++place;
+      if (place[0] != '/' || place[1] != '/')
+        return place;
+    }
+  }
+
   static std::string_view run(const char *start, CharClass wanted) {
     const char *last = start;
     while (inClass(*last, wanted))

@@ -108,7 +108,7 @@ public:
     if (in.peek() != sigil)
       in.fail(sigil == '%' ? "expected SSA value name" : "expected block name");
     const std::string_view text = in.name();
-    return text.empty() ? Name() : Name{in.offsetOf(text.data()), count(text)};
+    return text.empty() ? Name() : Name{in.offsetOf(&text.front()), count(text)};
   }
 
   /// Reads `^name`: a block of the current region, which is in no region until it is defined.
@@ -144,7 +144,7 @@ private:
   };
 
   bool spells(const Group &group, std::string_view text) const {
-    return editor.store.text(editor.store.valueNames[group.first.index]) == text;
+    return sameText(editor.store.text(editor.store.valueNames[group.first.index]), text);
   }
 
   void resolve(Reference &reference) {

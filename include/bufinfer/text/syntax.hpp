@@ -133,7 +133,7 @@ public:
   }
 
   /// `%a, %b`: the next `size` operands of `group`, or all that are left. Returns how many.
-  std::uint32_t operands(unsigned group, std::uint32_t size = kNone) {
+  BUFINFER_HOT std::uint32_t operands(unsigned group, std::uint32_t size = kNone) {
     size = std::min(size, left(group));
     std::uint32_t i = 0;
     for (; i == 0 ? ahead("%", size > 0) : optional(",", i < size); ++i)
@@ -141,7 +141,7 @@ public:
     return i;
   }
   /// `[%a, %b]`
-  void operands(unsigned group, std::string_view open, std::string_view close) {
+  BUFINFER_HOT void operands(unsigned group, std::string_view open, std::string_view close) {
     glued(open);
     operands(group);
     token(close);
@@ -166,7 +166,7 @@ public:
     }
   }
   /// `%a, %b : f32, i1`, or nothing. Returns how many.
-  std::uint32_t typedOperands(unsigned group, std::uint32_t size = kNone) {
+  BUFINFER_HOT std::uint32_t typedOperands(unsigned group, std::uint32_t size = kNone) {
     size = operands(group, size);
     if (size != 0)
       token(":");
@@ -262,8 +262,7 @@ public:
     const std::int64_t held = property(name).integer();
     const bool quoted = optional("\"", false);
     for (std::size_t i = 0; i < cases.size(); ++i)
-      if (optional(cases[i], static_cast<std::size_t>(held) == i) &&
-          (!quoted || optional("\"", false)))
+      if (optional(cases[i], std::cmp_equal(held, i)) && (!quoted || optional("\"", false)))
         return setProperty(name, context().integer(static_cast<std::int64_t>(i), type));
     fail(detail::concat({"expected a valid keyword for attribute '", name, "'"}));
   }
@@ -289,8 +288,9 @@ public:
 
   /// `[1, %n, 3]`: an `array<i64>` with `kDynamic` for each operand of `group`. Without a group it
   /// has numbers only. Returns its length.
-  std::size_t intList(std::string_view name, unsigned group = kNone, std::string_view open = "[",
-                      std::string_view close = "]", Type element = {}) {
+  BUFINFER_HOT std::size_t intList(std::string_view name, unsigned group = kNone,
+                                   std::string_view open = "[", std::string_view close = "]",
+                                   Type element = {}) {
     const Ints held = property(name).ints();
     std::vector<std::int64_t> &numbers = scratchInts();
     numbers.clear();
@@ -328,9 +328,9 @@ protected:
       : opDefinition(definition), types(context), printed(op) {}
   ~Syntax() = default;
 
+private:
   virtual std::vector<std::int64_t> &scratchInts() = 0;
 
-private:
   Attribute set(std::string_view name, Attribute value) {
     setProperty(name, value);
     return value;

@@ -31,12 +31,9 @@ public:
 
   /// Text with no space before it.
   void raw(std::string_view text) {
-    if (text.size() > kChunk - used) [[unlikely]] {
-      flush();
-      if (text.size() > kChunk)
-        return sink(text);
-    }
-    std::copy(text.begin(), text.end(), buffer.data() + used);
+    if (text.size() > kChunk - used) [[unlikely]]
+      return overflow(text);
+    copyText(text, buffer.data() + used);
     used += text.size();
   }
 
@@ -67,31 +64,27 @@ public:
   }
 
   /// Deep nests are not indented further, which would make the text quadratic in size.
-  void newline(unsigned depth) {
+  BUFINFER_HOT void newline(unsigned depth) {
     constexpr std::string_view margin = "\n                                                  "
                                         "                              ";
     raw(margin.substr(0, 1 + (std::size_t{2} * depth)));
     glue();
   }
 
-  void digits(std::int64_t number) {
+  BUFINFER_HOT void digits(std::int64_t number) {
     std::array<char, 24> text; // NOLINT(*-member-init)
     raw({text.data(), static_cast<std::size_t>(std::to_chars(text.begin(), text.end(), number).ptr -
                                                text.data())});
   }
 
   /// Each node is spelled once.
-  void node(const Node *node) {
+  BUFINFER_HOT void node(const Node *node) {
     space();
     Spelled &spelled = spellings[node ? node->id : 0];
-    if (spelled.size == 0) {
-      const std::size_t start = spelledText.size();
-      Speller(spelledText, aliases).spell(node);
-      spelled = {start, spelledText.size() - start};
-    }
-    raw({spelledText.data() + spelled.start, spelled.size});
-    if (spelled.size > kChunk) // A large constant is not worth keeping.
-      spelledText.resize(std::exchange(spelled, {}).start);
+    if (spelled.size == 0)
+      spell(node, spelled);
+    else
+      raw({spelledText.data() + spelled.start, spelled.size});
   }
 
   /// Spells `value` out, even if an alias stands for it.
@@ -117,7 +110,7 @@ public:
   }
 
   /// `%name`; with `#1` if `asUse` and it is in a group.
-  void value(Value value, bool asUse = true) {
+  BUFINFER_HOT void value(Value value, bool asUse = true) {
     const Name name = value ? store.valueNames[value.id().index] : Name();
     named('%', name, value.id().index);
     if (asUse && name.member != kNone) {
@@ -143,6 +136,23 @@ private:
     std::size_t start = 0;
     std::size_t size = 0;
   };
+
+  BUFINFER_APART void overflow(std::string_view text) {
+    flush();
+    if (text.size() > kChunk)
+      sink(text);
+    else
+      used = text.copy(buffer.data(), text.size());
+  }
+
+  BUFINFER_APART void spell(const Node *node, Spelled &spelled) {
+    const std::size_t start = spelledText.size();
+    Speller(spelledText, aliases).spell(node);
+    raw(std::string_view(spelledText).substr(start));
+    if (spelledText.size() - start > kChunk) // A large constant is not worth keeping.
+      spelledText.resize(start);
+    spelled = {start, spelledText.size() - start};
+  }
 
   void named(char sigil, Name name, std::uint32_t id) {
     space();

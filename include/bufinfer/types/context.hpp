@@ -6,6 +6,7 @@
 #include "bufinfer/types/type.hpp"
 
 #include <array>
+#include <atomic>
 #include <vector>
 
 namespace bufinfer {
@@ -32,7 +33,7 @@ public:
   Type f32() { return scalar("f32"); }
 
   /// The builtin scalar that MLIR spells `name`, such as `i8`, `ui16`, `bf16` or `index`.
-  Type scalar(std::string_view name) {
+  BUFINFER_APART Type scalar(std::string_view name) {
     if (name == "index")
       return Type(interner.intern(Kind::Index, {}, {}, name));
     if (name == "none")
@@ -75,7 +76,8 @@ public:
     return shaped<TensorType>(Kind::UnrankedTensor, {}, {}, {element.raw()});
   }
 
-  MemRefType memref(Ints shape, Type element, Layout layout = {}, Attribute space = {}) {
+  BUFINFER_HOT MemRefType memref(Ints shape, Type element, Layout layout = {},
+                                 Attribute space = {}) {
     const std::size_t rank = shape.size();
     if (rank > limits::kRank || (layout.map.is(Kind::AffineMap) && layout.map.numDims() != rank))
       return {};
@@ -99,15 +101,22 @@ public:
   }
   /// The memref with the shape and element type of `like`. An unranked one has no layout.
   MemRefType memrefLike(Type like, Layout layout = {}, Attribute space = {}) {
-    return like.isRanked() ? memref(like.shape(), like.element(), layout, space)
-                           : unrankedMemRef(like.element(), space);
+    if (!like.isRanked())
+      return unrankedMemRef(like.element(), space);
+    if (layout.kind != LayoutKind::Identity || space || like.node().interner != &interner)
+      return memref(like.shape(), like.element(), layout, space);
+    std::atomic_ref plain(like.node().plainBuffer);
+    const detail::Node *node = plain.load(std::memory_order_acquire);
+    if (!node)
+      plain.store(node = memref(like.shape(), like.element()).raw(), std::memory_order_release);
+    return MemRefType(node);
   }
   /// The tensor with the shape and element type of `like`.
   TensorType tensorLike(Type like) {
     return like.isRanked() ? tensor(like.shape(), like.element()) : unrankedTensor(like.element());
   }
   /// `like` with another element type; `element` itself if `like` is not shaped.
-  Type withElement(Type like, Type element) {
+  BUFINFER_APART Type withElement(Type like, Type element) {
     if (like.is(Kind::Vector))
       return vector(like.shape(), element, like.scalableDims());
     if (like.is(Kind::Tensor))
@@ -118,7 +127,7 @@ public:
     return like.isTensor() ? unrankedTensor(element) : element;
   }
 
-  Attribute unit() { return make(Kind::Unit, {}, {}); }
+  Attribute unit() const { return unitAttr; }
   /// An integer, of type `i64` unless another is given.
   Attribute integer(std::int64_t value, Type type = {}) {
     return make(Kind::Int, {value}, {(type ? type : i64()).raw()});
@@ -156,23 +165,44 @@ public:
 
   /// The entries of `base`, with `entries` added, replaced or (if null) removed. No entries give
   /// the null attribute.
-  Attribute dictionary(Span<NamedAttribute> entries, Attribute base = {}) {
-    std::vector<const detail::Node *> parts;
-    parts.reserve(2 * (entries.size() + base.numEntries()));
+  BUFINFER_HOT Attribute dictionary(Span<NamedAttribute> entries, Attribute base = {}) {
+    std::array<const detail::Node *, 32> few; // NOLINT(*-member-init)
+    const std::size_t most = 2 * (entries.size() + base.numEntries());
+    detail::Vector<const detail::Node *> many(most > few.size() ? most : 0);
+    const detail::Node **parts = many.empty() ? few.data() : many.data();
+    std::size_t size = 0;
+    const auto add = [&](const detail::Node *name, Attribute value) {
+      parts[size++] = name;
+      parts[size++] = value.raw();
+    };
     for (std::size_t i = 0; i < base.numEntries(); ++i)
       if (std::none_of(entries.begin(), entries.end(),
                        [&](const NamedAttribute &e) { return e.name == base.entryName(i); }))
-        parts.insert(parts.end(), {base.node().parts[2 * i], base.entryValue(i).raw()});
+        add(base.node().parts[2 * i], base.entryValue(i));
     for (const NamedAttribute &entry : entries)
       if (entry.value)
-        parts.insert(parts.end(), {string(entry.name).raw(), entry.value.raw()});
-    return parts.empty() ? Attribute() : make(Kind::Dictionary, {}, parts);
+        add(literal(entry.name).raw(), entry.value);
+    return size == 0 ? Attribute() : make(Kind::Dictionary, {}, {parts, size});
+  }
+
+  /// The same as `string(name)`. If that is a literal, as most names are, it is found again
+  /// by its address.
+  Attribute literal(std::string_view name) {
+    std::atomic<const detail::Node *> &recent =
+        recentNames[detail::hashPointer(0, name.data()) % recentNames.size()];
+    const detail::Node *node = recent.load(std::memory_order_acquire);
+    if (!node || !detail::sameText(node->text, name))
+      recent.store(node = string(name).raw(), std::memory_order_release);
+    return Attribute(node);
   }
 
   /// `{}`, where an attribute must stand.
   Attribute emptyDictionary() { return make(Kind::Dictionary, {}, {}); }
 
   /// For the library's own readers, which build nodes directly.
+  /// False for a type or attribute that is, or has a part that is, of another context.
+  bool owns(detail::Handle thing) const { return !thing || thing.node().interner == &interner; }
+
   detail::Interner &nodes() { return interner; }
 
 private:
@@ -192,8 +222,9 @@ private:
   }
 
   template <class T>
-  const detail::Node *compound(Kind kind, Ints numbers, Span<T> first, Span<T> second = {}) {
-    std::vector<const detail::Node *> parts;
+  BUFINFER_APART const detail::Node *compound(Kind kind, Ints numbers, Span<T> first,
+                                              Span<T> second = {}) {
+    detail::Vector<const detail::Node *> parts;
     parts.reserve(first.size() + second.size());
     for (const Span<T> handles : {first, second})
       for (const T handle : handles) {
@@ -256,10 +287,12 @@ private:
   }
 
   detail::Interner interner;
+  std::array<std::atomic<const detail::Node *>, 128> recentNames{};
   Type indexType = scalar("index");
   Type i1Type = scalar("i1");
   Type i32Type = scalar("i32");
   Type i64Type = scalar("i64");
+  Attribute unitAttr = make(Kind::Unit, {}, {});
 };
 
 } // namespace bufinfer

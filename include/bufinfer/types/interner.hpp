@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bufinfer/support/hash_map.hpp"
+#include "bufinfer/support/vector.hpp"
 #include "bufinfer/types/node.hpp"
 
 #include <algorithm>
@@ -13,8 +14,8 @@ namespace bufinfer::detail {
 
 class Interner {
 public:
-  const Node *intern(Kind kind, Ints ints, Span<const Node *> parts, std::string_view text = {},
-                     std::size_t rank = 0) {
+  BUFINFER_HOT const Node *intern(Kind kind, Ints ints, Span<const Node *> parts,
+                                  std::string_view text = {}, std::size_t rank = 0) {
     std::uint64_t hash = mixHash(text.empty() ? 0 : hashText(text), std::uint64_t(kind) << 56U);
     for (const std::int64_t number : ints)
       hash = mixHash(hash, static_cast<std::uint64_t>(number));
@@ -24,7 +25,7 @@ public:
     return nodes.intern(
         hash,
         [&](const Node *n) {
-          return n->kind == kind && n->ints == ints && n->parts == parts && n->text == text;
+          return n->kind == kind && n->ints == ints && n->parts == parts && sameText(n->text, text);
         },
         [&] { return create(kind, ints, parts, text, rank); });
   }
@@ -57,8 +58,8 @@ private:
     return text;
   }
 
-  const Node *create(Kind kind, Ints ints, Span<const Node *> parts, std::string_view text,
-                     std::size_t rank) {
+  BUFINFER_APART const Node *create(Kind kind, Ints ints, Span<const Node *> parts,
+                                    std::string_view text, std::size_t rank) {
     Node node{.kind = kind,
               .mentionsSymbol =
                   kind == Kind::Symbol || (kind == Kind::Opaque && text.starts_with('#') &&
@@ -67,7 +68,8 @@ private:
               .rank = static_cast<std::uint32_t>(rank),
               .ints = {copy(ints.data(), ints.size()), ints.size()},
               .parts = {copy(parts.data(), parts.size()), parts.size()},
-              .text = keep(text)};
+              .text = keep(text),
+              .interner = this};
     std::uint64_t weight = 1 + text.size() + ints.size();
     for (const Node *part : parts) {
       if (!part)
@@ -75,6 +77,8 @@ private:
       node.mentionsSymbol = node.mentionsSymbol || part->mentionsSymbol;
       node.depth = std::max(node.depth, std::uint16_t(std::min(part->depth + 1, 0xFFFF)));
       weight += part->weight;
+      if (part->interner != this)
+        node.interner = nullptr;
     }
     node.weight = static_cast<std::uint32_t>(std::min<std::uint64_t>(weight, UINT32_MAX));
     return copy(&node, 1);
@@ -85,7 +89,7 @@ private:
   HashTable<const Node *> nodes;
   std::shared_ptr<const void> lender;
   std::string_view lent;
-  std::vector<std::shared_ptr<const void>> borrowed;
+  Vector<std::shared_ptr<const void>> borrowed;
 };
 
 } // namespace bufinfer::detail

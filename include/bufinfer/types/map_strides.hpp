@@ -6,7 +6,7 @@
 namespace bufinfer {
 
 /// Whether `map` is `(d0, d1, ...) -> (d0, d1, ...)`.
-inline bool isIdentityMap(Attribute map) {
+BUFINFER_APART inline bool isIdentityMap(Attribute map) {
   std::int64_t position = 0;
   for (const AffineExpr result : map.results())
     if (!result.is(Kind::Dim) || result.value() != position++)
@@ -52,7 +52,7 @@ inline bool addLinearTerm(AffineExpr expr, std::int64_t factor, Dims &strides,
 }
 
 /// The strides and offset of a map with one linear result. `strides` comes in as zeros.
-inline bool stridesOfMap(Attribute map, Dims &strides, std::int64_t &offset) {
+BUFINFER_APART inline bool stridesOfMap(Attribute map, Dims &strides, std::int64_t &offset) {
   offset = 0;
   return map.results().size() == 1 && addLinearTerm(map.results()[0], 1, strides, offset);
 }

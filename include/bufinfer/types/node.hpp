@@ -1,6 +1,8 @@
 // The one interned record behind every type, attribute and affine expression.
 #pragma once
 
+#include "bufinfer/support/inlining.hpp"
+#include "bufinfer/support/short_text.hpp"
 #include "bufinfer/types/dims.hpp"
 
 #include <cstdint>
@@ -59,6 +61,9 @@ struct Node {
   Ints ints{};
   Span<const Node *> parts{};
   std::string_view text{};
+  const void *interner = nullptr; ///< The one that holds it and all its parts, if there is one.
+  /// For a ranked type, once it has been asked for: its memref with no layout and no space.
+  mutable const Node *plainBuffer = nullptr;
 };
 
 inline constexpr Node kNullNode{};

@@ -33,7 +33,7 @@ constexpr bool continuesIdentifier(char c) {
   return startsIdentifier(c) || isDigit(c) || c == '$' || c == '.';
 }
 
-inline void appendQuoted(std::string &out, std::string_view text) {
+BUFINFER_APART inline void appendQuoted(std::string &out, std::string_view text) {
   constexpr std::string_view hex = "0123456789ABCDEF";
   out += '"';
   for (const char c : text) {
@@ -65,7 +65,7 @@ public:
   explicit Speller(std::string &out, Span<std::string_view> aliases = {})
       : out(out), aliases(aliases) {}
 
-  void spell(const Node *node) {
+  BUFINFER_APART void spell(const Node *node) {
     if (!node)
       out += "<<null>>";
     else if (node->id < aliases.size() && !aliases[node->id].empty())
@@ -75,7 +75,7 @@ public:
   }
 
   /// Uses aliases for the node's parts only.
-  void spellOut(const Node &node) {
+  BUFINFER_APART void spellOut(const Node &node) {
     if (node.kind < Kind::Unit)
       type(node);
     else if (node.kind < Kind::Constant)
@@ -331,7 +331,7 @@ private:
   Span<std::string> symbolNames;
 };
 
-inline std::string spelling(const Node *node) {
+BUFINFER_APART inline std::string spelling(const Node *node) {
   std::string out;
   Speller(out).spell(node);
   return out;

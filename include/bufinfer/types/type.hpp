@@ -59,7 +59,7 @@ public:
   Attribute get(std::string_view name) const {
     const detail::Node *const *entry = node().parts.data();
     for (std::size_t left = numEntries(); left > 0; --left, entry += 2)
-      if (entry[0]->text == name)
+      if (detail::sameText(entry[0]->text, name))
         return Attribute(entry[1]);
     return {};
   }

@@ -1,0 +1,13 @@
+// Inlining hints. A program that includes the whole library uses up GCC's inlining budget, after
+// which even one-line accessors stay calls. These say where inlining pays and where it does not.
+#pragma once
+
+#ifdef __GNUC__
+/// A function on a hot path: all that it calls is inlined into it, up to the next marked function.
+#define BUFINFER_HOT __attribute__((flatten, noinline))
+/// A function that stays a call from a hot one.
+#define BUFINFER_APART __attribute__((noinline))
+#else
+#define BUFINFER_HOT
+#define BUFINFER_APART
+#endif
