@@ -1,5 +1,5 @@
-// Small forms of generated programs that once went wrong. Each must print its values under every
-// setting, on shared buffers and on memrefs.
+// Small programs that are easy to get wrong, most of them reduced from generated ones. Each must
+// print its values under every setting, on shared buffers and on memrefs.
 #include "execution/comparison.hpp"
 #include "harness/catch.hpp"
 
@@ -127,4 +127,25 @@ TEST_CASE("an undefined tensor that a callee reads is kept apart from what it wr
       vector.print %e : i32
       return
     })") == "5\n");
+}
+
+TEST_CASE("a chain of inserts in a loop reads on its next trip the window that it now overwrites") {
+  CHECK(agreedOutput(R"(
+    func.func @main() {
+      %c0 = arith.constant 0 : index
+      %c1 = arith.constant 1 : index
+      %c2 = arith.constant 2 : index
+      %one = arith.constant 1 : i32
+      %nine = arith.constant 9 : i32
+      %t = tensor.splat %one : tensor<3xi32>
+      scf.for %i = %c0 to %c2 step %c1 {
+        %s = tensor.extract_slice %t[%i] [1] [1] : tensor<3xi32> to tensor<1xi32>
+        %f = linalg.fill ins(%nine : i32) outs(%s : tensor<1xi32>) -> tensor<1xi32>
+        %a = tensor.insert_slice %f into %t[2] [1] [1] : tensor<1xi32> into tensor<3xi32>
+        %b = tensor.insert_slice %f into %a[%i] [1] [1] : tensor<1xi32> into tensor<3xi32>
+        %v = vector.transfer_read %b[%c0], %one : tensor<3xi32>, vector<3xi32>
+        vector.print %v : vector<3xi32>
+      }
+      return
+    })") == "( 9, 1, 9 )\n( 1, 9, 9 )\n");
 }

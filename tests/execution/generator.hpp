@@ -7,7 +7,8 @@
 namespace execution {
 
 struct GeneratorOptions {
-  /// Leave out the `shape` dialect, which has no direct lowering to LLVM.
+  /// Leave out what MLIR 22 does not always lower: the `shape` dialect, `affine.for`, reshapes to
+  /// dynamic sizes, dynamic strides, and strides along dimensions of size 1.
   bool lowerable = false;
 };
 

@@ -112,7 +112,9 @@ Tensors ProgramWriter::countedLoop(const Tensors &inits, bool affine) {
 }
 
 Tensors ProgramWriter::scfFor(const Tensors &given) { return countedLoop(given, false); }
-Tensors ProgramWriter::affineFor(const Tensors &given) { return countedLoop(given, true); }
+Tensors ProgramWriter::affineFor(const Tensors &given) {
+  return countedLoop(given, !options.lowerable);
+}
 
 /// The "after" region gets the tensors in another order, and at times one more.
 Tensors ProgramWriter::whileLoop(const Tensors &given) {

@@ -155,13 +155,15 @@ std::optional<Window> ProgramWriter::windowFor(const Shape &whole, const Shape &
     return std::nullopt;
   for (std::size_t i = 0; i < whole.size(); ++i) {
     const Dim dim = dims[i].value_or(Dim{});
-    const int stride = 2 * dim.size - 1 <= whole[i].size && random.chance(25) ? 2 : 1;
+    const bool canSkip = 2 * dim.size - 1 <= whole[i].size && (dim.size > 1 || !options.lowerable);
+    const int stride = canSkip && random.chance(25) ? 2 : 1;
     const int room = whole[i].size - (dim.size - 1) * stride;
     offsets.push_back(random.chance(room > 1 ? (place.repeats > 1 ? 60 : 25) : 5)
                           ? indexBelow(room)
                           : std::to_string(random.below(room)));
     sizes.push_back(dim.dynamic ? exactly(dim.size) : std::to_string(dim.size));
-    strides.push_back(random.chance(5) ? exactly(stride) : std::to_string(stride));
+    strides.push_back(random.chance(5) && !options.lowerable ? exactly(stride)
+                                                             : std::to_string(stride));
   }
   return Window{offsets, sizes, strides, part};
 }
@@ -217,13 +219,14 @@ Tensor ProgramWriter::expand(const Tensor &source, std::size_t dim, Dim outer, D
 }
 
 Tensor ProgramWriter::reshape(const Tensor &source, const Shape &shape) {
-  Tensor view = named(Tensor{shape, source.defined, source.family});
+  Tensor view =
+      named(Tensor{options.lowerable ? allStatic(shape) : shape, source.defined, source.family});
   const Text type = fill("tensor<$xindex>", {shape.size()});
   const Text sizes = value("tensor.from_elements $ : $",
                            {joinEach(shape, [&](Dim dim) { return constant(dim.size); }), type});
   line("$ = tensor.reshape $($) : ($, $) -> $",
        {view.name, source.name, sizes, source.type(), type, view.type()});
-  return view;
+  return castTo(view, shape);
 }
 
 /// A view of all of `source`, in another type.
