@@ -1,6 +1,8 @@
 // Branches, loops, blocks and calls. What holds for the results of one holds for those of all.
 #include "analysis/fixture.hpp"
 
+// The IR is put together from pieces.
+// NOLINTBEGIN(*-inefficient-string-concatenation)
 namespace bufinfer::test {
 namespace {
 
@@ -246,3 +248,4 @@ TEST_CASE("a recursion writes only if one of its functions does") {
 }
 
 } // namespace bufinfer::test
+// NOLINTEND(*-inefficient-string-concatenation)

@@ -1,6 +1,8 @@
 // What each kind of op reads, writes and aliases, seen in the copies that it causes.
 #include "analysis/fixture.hpp"
 
+// The IR is put together from pieces.
+// NOLINTBEGIN(*-inefficient-string-concatenation, *-suspicious-missing-comma)
 namespace bufinfer::test {
 namespace {
 
@@ -205,3 +207,4 @@ TEST_CASE("copyBeforeWrite copies at every write") {
 }
 
 } // namespace bufinfer::test
+// NOLINTEND(*-inefficient-string-concatenation, *-suspicious-missing-comma)

@@ -1,6 +1,8 @@
 // The buffer type that each op gives, within one function.
 #include "ir/fixture.hpp"
 
+// The IR is put together from pieces.
+// NOLINTBEGIN(*-suspicious-missing-comma)
 namespace bufinfer::test {
 namespace {
 
@@ -242,3 +244,4 @@ TEST_CASE("the checker refuses a type that a loop outgrows") {
 }
 
 } // namespace bufinfer::test
+// NOLINTEND(*-suspicious-missing-comma)

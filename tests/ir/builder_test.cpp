@@ -70,7 +70,7 @@ TEST_CASE_METHOD(Workshop, "what is built prints as text that reads back and buf
     b.setBlock(join);
     return join.argument(0);
   });
-  CHECK(verify(module).error().message == "");
+  CHECK(verify(module).error().message == kNothing);
   CHECK(print(parsed(print(module))) == print(module));
   CHECK(print(bufferize(module)->module).find("tensor<") == std::string::npos);
 }
@@ -250,7 +250,8 @@ TEST_CASE("any built-in op that is put together at random is refused or goes all
       if (!verify(w.module))
         CHECK(!w.fault().empty());
       else
-        CHECK(verify(bufferize(w.module, {.allowUnknownOps = true})->module).error().message == "");
+        CHECK(verify(bufferize(w.module, {.allowUnknownOps = true})->module).error().message ==
+              kNothing);
     }
 }
 

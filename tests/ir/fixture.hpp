@@ -16,6 +16,9 @@ inline std::string inF(const std::string &ops, const std::string &others = "") {
          ops + "\nreturn }\n" + others;
 }
 
+/// Unlike `empty()`, a comparison with it shows the text when it fails.
+inline const std::string kNothing;
+
 inline Module parsed(const std::string &text) {
   static const Registry registry = standardOps();
   Result<Module> module = parse(text, registry);

@@ -31,12 +31,12 @@ TEST_CASE("a value is defined before its uses") {
   CHECK_HAS(verdictOn("%a = arith.negf %a : f32"), "does not dominate");
   CHECK_HAS(verdictOn("%a = scf.execute_region -> f32 { scf.yield %a : f32 }"),
             "does not dominate");
-  CHECK(verdictOn("%a = arith.negf %x : f32 scf.if %c { %b = arith.negf %a : f32 }") == "");
+  CHECK(verdictOn("%a = arith.negf %x : f32 scf.if %c { %b = arith.negf %a : f32 }") == kNothing);
 }
 
 TEST_CASE("blocks need not stand in the order of dominance") {
   CHECK(verdictOn("cf.br ^def ^use: %b = arith.negf %a : f32 cf.br ^end "
-                  "^def: %a = arith.negf %x : f32 cf.br ^use ^end:") == "");
+                  "^def: %a = arith.negf %x : f32 cf.br ^use ^end:") == kNothing);
 }
 
 TEST_CASE("a block dominates another just if no path avoids it") {

@@ -1,5 +1,7 @@
 #include "analysis/fixture.hpp"
 
+// The IR is put together from pieces.
+// NOLINTBEGIN(*-suspicious-missing-comma)
 namespace bufinfer::test {
 namespace {
 
@@ -14,7 +16,7 @@ std::string rewritten(const std::string &text, const Options &options = {.bounda
   CHECK(print(module) == before);
   if (!result)
     return result.error().message;
-  CHECK(verify(result->module).error().message == "");
+  CHECK(verify(result->module).error().message == kNothing);
   const Analysis analysis = *analyze(module, options);
   ModuleEngine<> engine(module, options, &analysis.decisions());
   for (const Value value : tensorValues(module))
@@ -154,7 +156,7 @@ TEST_CASE("attributes and locations carry over") {
 
 TEST_CASE("a cast stands only where a type must change") {
   CHECK(opsFor("%r = tensor.cast %t : !t to !t" + reading("%r")) == "load");
-  CHECK(opsFor("%unused = tensor.cast %t : !t to tensor<?xf32>") == "");
+  CHECK(opsFor("%unused = tensor.cast %t : !t to tensor<?xf32>") == kNothing);
   CHECK(opsFor(kRowOfM + "%r = arith.select %c, %s, %t : !t" + reading("%r")) ==
         "subview cast load");
 }
@@ -247,3 +249,4 @@ TEST_CASE("the result outlives the input") {
 }
 
 } // namespace bufinfer::test
+// NOLINTEND(*-suspicious-missing-comma)
