@@ -10,7 +10,9 @@ namespace {
 using Bits = std::uint64_t;
 
 Word wrap(Bits bits, Type type) {
-  return type.isBool() ? Word(bits & 1U) : (type.width() == 32 ? std::int32_t(bits) : Word(bits));
+  if (type.isBool())
+    return Word(bits & 1U);
+  return type.width() == 32 ? std::int32_t(bits) : Word(bits);
 }
 
 template <auto Compute> void binary(Machine &m, Op op, const Words &in) {
@@ -42,10 +44,10 @@ void print(Machine &m, Op op, const Words &in) {
   const Buffer &vector = m.buffer(in[0]);
   vector.forEach([&](const Point &at) {
     out += at == Point{} ? "" : ", ";
-    for (std::size_t dim = vector.rank; dim-- > 0 && at[dim] == 0;)
+    for (std::size_t dim = vector.rank; dim > 0 && at[dim - 1] == 0; --dim)
       out += "( ";
     out += std::to_string(known(m.load(vector, at)));
-    for (std::size_t dim = vector.rank; dim-- > 0 && at[dim] + 1 == vector.sizes[dim];)
+    for (std::size_t dim = vector.rank; dim > 0 && at[dim - 1] + 1 == vector.sizes[dim - 1]; --dim)
       out += " )";
   });
   out += '\n';
@@ -186,7 +188,7 @@ void toBuffer(Machine &m, Op op, const Words &in) {
 // Reads and writes.
 
 void dim(Machine &m, Op op, const Words &in) {
-  require(std::size_t(in[1]) < m.buffer(in[0]).rank, "goes out of bounds");
+  require(in[1] >= 0 && std::cmp_less(in[1], m.buffer(in[0]).rank), "goes out of bounds");
   m.define(op.result(), m.buffer(in[0]).sizes[std::size_t(in[1])]);
 }
 

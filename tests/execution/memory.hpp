@@ -49,8 +49,9 @@ struct Extent {
     Point at{};
     for (Word left = count(); left > 0; --left) {
       visit(at);
-      for (std::size_t dim = rank; dim-- > 0 && ++at[dim] == sizes[dim];)
-        at[dim] = 0;
+      for (std::size_t dim = rank; dim-- > 0; at[dim] = 0)
+        if (++at[dim] < sizes[dim])
+          break;
     }
   }
 };

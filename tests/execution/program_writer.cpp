@@ -237,7 +237,7 @@ std::optional<Tensor> ProgramWriter::find(const std::function<bool(const Tensor 
     return found;
   if (found->disguise.starts_with("memref"))
     return std::nullopt;
-  const Tensor ranked = named(*found);
+  Tensor ranked = named(*found);
   line("$ = tensor.cast $ : $ to $", {ranked.name, found->name, found->disguise, ranked.type()});
   return ranked;
 }

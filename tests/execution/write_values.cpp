@@ -158,9 +158,9 @@ std::optional<Window> ProgramWriter::windowFor(const Shape &whole, const Shape &
     const bool canSkip = 2 * dim.size - 1 <= whole[i].size && (dim.size > 1 || !options.lowerable);
     const int stride = canSkip && random.chance(25) ? 2 : 1;
     const int room = whole[i].size - (dim.size - 1) * stride;
-    offsets.push_back(random.chance(room > 1 ? (place.repeats > 1 ? 60 : 25) : 5)
-                          ? indexBelow(room)
-                          : std::to_string(random.below(room)));
+    const int moving = place.repeats > 1 ? 60 : 25;
+    offsets.push_back(random.chance(room > 1 ? moving : 5) ? indexBelow(room)
+                                                           : std::to_string(random.below(room)));
     sizes.push_back(dim.dynamic ? exactly(dim.size) : std::to_string(dim.size));
     strides.push_back(random.chance(5) && !options.lowerable ? exactly(stride)
                                                              : std::to_string(stride));
