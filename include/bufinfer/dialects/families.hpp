@@ -149,12 +149,12 @@ template <unsigned Group> constexpr OpDefinition destinationStyle(OpDefinition d
     if (value.isResult())
       rule.sameAs(rule.operand(destinationOf(value, Group)));
   };
-  if (!definition.effects)
+  if (!definition.effects.given)
     definition.effects = [](Op op, Effects &effects) {
       for (const Value result : op.results())
         effects.write(destinationOf(result, Group), result.index(), Contents::Read);
     };
-  if (!definition.rewrite)
+  if (!definition.rewrite.given)
     definition.rewrite = [](Op op, Rewriter &r) {
       r.rebuild(op, op.definition(), TensorResults::Dropped);
       for (const Value result : op.results())

@@ -53,6 +53,22 @@ enum class Runs : std::uint8_t {
   InParallel, ///< Any number of times, in any order.
 };
 
+namespace detail {
+
+/// A function pointer that knows whether it was given, for a family to fill in those that were not.
+/// Under `-fsanitize=undefined`, GCC cannot compare one with null at compile time.
+template <class Function> struct Hook {
+  constexpr Hook() = default;
+  constexpr Hook(std::nullptr_t) {}
+  template <class Callable> constexpr Hook(Callable callable) : function(callable), given(true) {}
+  constexpr operator Function *() const { return function; }
+
+  Function *function = nullptr;
+  bool given = false;
+};
+
+} // namespace detail
+
 /// Only `name` is required. A definition must outlive the modules that use it, so make it
 /// `constexpr`. An op with tensors and no `rewrite` is *unknown* to bufferization.
 struct OpDefinition {
@@ -87,9 +103,9 @@ struct OpDefinition {
   /// Finds the operands that a branch passes to one of its successors.
   OperandSpan (*successorOperands)(Op, unsigned successor, OperandSpan previous) = nullptr;
   /// What it reads, writes and aliases. If null, it reads its operands and its results are new.
-  void (*effects)(Op, Effects &) = nullptr;
+  detail::Hook<void(Op, Effects &)> effects{};
   /// Builds its counterpart on buffers.
-  void (*rewrite)(Op, Rewriter &) = nullptr;
+  detail::Hook<void(Op, Rewriter &)> rewrite{};
 
   constexpr bool has(Trait trait) const { return (traits & trait) != 0; }
 
