@@ -9,17 +9,17 @@ else()
   target_link_libraries(bufinfer_test_main INTERFACE Catch2::Catch2WithMain)
 endif()
 
-# One program from all tests in some folders. They are compiled as one unit, since parsing the
-# library once per file would take most of the build time.
+# One program from all tests in some folders, or from some files. They are compiled as one unit,
+# since parsing the library once per file would take most of the build time.
 function(bufinfer_test_suite name)
-  list(TRANSFORM ARGN APPEND /*_test.cpp OUTPUT_VARIABLE patterns)
+  list(TRANSFORM ARGN APPEND /*_test.cpp REGEX "^[a-z]+$" OUTPUT_VARIABLE patterns)
   file(GLOB sources CONFIGURE_DEPENDS ${patterns})
   add_executable(${name} ${sources})
   set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(${name} PRIVATE bufinfer::bufinfer bufinfer_test_main Threads::Threads)
   if(NOT MSVC)
-    target_compile_options(${name} PRIVATE -Wall -Wextra)
+    target_compile_options(${name} PRIVATE -Wall -Wextra -O0) # They run briefly, and compile long.
   endif()
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
@@ -28,8 +28,19 @@ bufinfer_test_suite(engine_tests support types infer)
 bufinfer_test_suite(ir_tests ir text dialects)
 add_subdirectory(adaptors)
 add_subdirectory(execution)
-bufinfer_test_suite(bufferize_tests analysis rewrite execution)
+bufinfer_test_suite(bufferize_tests analysis rewrite execution fuzz)
 target_link_libraries(bufferize_tests PRIVATE bufinfer_execution)
 add_subdirectory(benchmark)
-add_test(NAME tool COMMAND ${CMAKE_COMMAND} -E env CMAKE=${CMAKE_COMMAND}
+add_subdirectory(fuzz)
+add_test(NAME bufinfer_tool  COMMAND ${CMAKE_COMMAND} -E env CMAKE=${CMAKE_COMMAND}
   ${CMAKE_CURRENT_SOURCE_DIR}/tool/run $<TARGET_FILE:bufinfer_tool> $<IF:$<CONFIG:Release>,1000000,30000>)
+
+if(CMAKE_CXX_FLAGS MATCHES -fsanitize=thread)
+  bufinfer_test_suite(thread_tests ir/threads_test.cpp)
+endif()
+
+find_package(Python3 QUIET)
+if(Python3_FOUND AND CMAKE_BUILD_TYPE STREQUAL Release)
+  add_test(NAME docs COMMAND ${CMAKE_COMMAND} -E env CXX=${CMAKE_CXX_COMPILER}
+    ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/docs/run $<TARGET_FILE:bufinfer_tool>)
+endif()

@@ -1,6 +1,7 @@
 // The `bufinfer` tool.
 #include "commands.hpp"
 #include "expectations.hpp"
+#include "heap.hpp"
 
 namespace {
 
@@ -59,6 +60,7 @@ int run(const tool::Arguments &arguments, tool::Output &output) {
 } // namespace
 
 int main(int argc, char **argv) {
+  const auto heap = tool::useHugePages();
   const std::vector<const char *> words(argv + 1, argv + argc);
   const Result<tool::Arguments> arguments = tool::ArgumentParser().parse(words);
   if (!arguments)

@@ -1,4 +1,4 @@
-foreach(example toy_compiler custom_join encodings custom_op)
+foreach(example quickstart toy_compiler custom_join encodings custom_op)
   add_test(NAME ${example} COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:${example}>
     -DEXPECTED=${CMAKE_CURRENT_SOURCE_DIR}/expected/${example}.txt
     -P ${CMAKE_CURRENT_SOURCE_DIR}/expect_output.cmake)
@@ -17,5 +17,4 @@ if(TARGET mlir_compare)
 
   bufinfer_test_suite(mlir_adaptor_tests mlir)
   target_link_libraries(mlir_adaptor_tests PRIVATE bufinfer_mlir_adaptor)
-  target_compile_options(mlir_adaptor_tests PRIVATE -O0) # MLIR's headers are slow to optimize.
 endif()

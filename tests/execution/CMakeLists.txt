@@ -7,6 +7,10 @@ add_executable(differential differential.cpp reducer.cpp
   program_writer.cpp write_calls.cpp write_control.cpp write_updates.cpp write_values.cpp)
 target_link_libraries(differential PRIVATE bufinfer_execution)
 set_target_properties(bufinfer_execution differential PROPERTIES UNITY_BUILD ON)
+if(NOT MSVC)
+  target_compile_options(bufinfer_execution PRIVATE $<$<CONFIG:Release>:-O1>)
+  target_compile_options(differential PRIVATE $<$<CONFIG:Release>:-O0>)
+endif()
 add_test(NAME differential COMMAND differential 0 $<IF:$<CONFIG:Release>,1500,150>)
 
 find_program(MLIR_OPT mlir-opt-22)

@@ -136,8 +136,7 @@ inline bool verifyIterArgs(Op loop, Verifier &v, unsigned initGroup) {
 inline constexpr unsigned kLastOperands = Signature::kMaxGroups;
 
 /// The operand of `group` that belongs to `result`.
-inline std::uint32_t destinationOf(Value result, unsigned group) {
-  const Op op = result.owner();
+inline std::uint32_t destinationOf(Op op, Value result, unsigned group) {
   return result.index() + (group == kLastOperands ? op.operands().size() - op.results().size()
                                                   : op.groupSpan(group).first);
 }
@@ -147,18 +146,18 @@ inline std::uint32_t destinationOf(Value result, unsigned group) {
 template <unsigned Group> constexpr OpDefinition destinationStyle(OpDefinition definition) {
   definition.typeRule = [](Value value, TypeRule &rule) BUFINFER_HOT {
     if (value.isResult())
-      rule.sameAs(rule.operand(destinationOf(value, Group)));
+      rule.sameAs(rule.operand(destinationOf(rule.op(), value, Group)));
   };
   if (!definition.effects.given)
     definition.effects = [](Op op, Effects &effects) {
       for (const Value result : op.results())
-        effects.write(destinationOf(result, Group), result.index(), Contents::Read);
+        effects.write(destinationOf(op, result, Group), result.index(), Contents::Read);
     };
   if (!definition.rewrite.given)
     definition.rewrite = [](Op op, Rewriter &r) {
       r.rebuild(op, op.definition(), TensorResults::Dropped);
       for (const Value result : op.results())
-        r.replace(result, r.operand(op, destinationOf(result, Group)));
+        r.replace(result, r.operand(op, destinationOf(op, result, Group)));
     };
   return definition;
 }

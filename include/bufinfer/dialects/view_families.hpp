@@ -41,9 +41,10 @@ inline std::vector<Index> mixed(Ints numbers, Values values) {
 /// `name` is an `array<i64>` of `size` numbers, with one operand of `group` for each `kDynamic`.
 BUFINFER_HOT inline bool verifyMixedList(Op op, Verifier &v, std::string_view name, unsigned group,
                                          std::size_t size) {
-  const Ints numbers = op.attr(name).ints();
-  if (!verifyIntList(op, v, name))
-    return false;
+  const Attribute list = op.attr(name);
+  const Ints numbers = list.ints();
+  if (!list.is(Kind::IntArray) || list.type() != op.context().i64())
+    return verifyIntList(op, v, name);
   if (numbers.size() != size)
     return v.fail({"expected ", size, " values in '", name, "', got ", numbers.size()});
   return countDynamic(numbers) == op.groupSpan(group).size ||

@@ -45,7 +45,7 @@ public:
       return merge(value, rule, pool);
     const TensorType tensor = tensorOf(value);
     if (rule.kind == RuleKind::Fresh && rule.numInputs == 0 && !rule.explicitSpace)
-      return inDefaultSpace(tensor, &Defaults::identity, identityLayout);
+      return fresh(tensor);
     return evaluateOther(tensor, rule, pool);
   }
 
@@ -71,8 +71,8 @@ public:
 
   /// `type` as it reaches a value that has fallen back to the default space.
   Outcome moveToDefaultSpace(Value value, MemRefType type) {
-    const Outcome fresh = inDefaultSpace(tensorOf(value), &Defaults::identity, identityLayout);
-    return !type || (fresh.type && fresh.type.space() == type.space()) ? Outcome{type} : fresh;
+    const Outcome moved = fresh(tensorOf(value));
+    return !type || (moved.type && moved.type.space() == type.space()) ? Outcome{type} : moved;
   }
 
   Outcome unknown(Value value) { return unknown(tensorOf(value)); }
@@ -111,13 +111,21 @@ private:
   }
 
   template <class Make>
-  Outcome inDefaultSpace(TensorType tensor, MemRefType Defaults::*which, const Make &typeIn) {
+  BUFINFER_HOT Outcome inDefaultSpace(TensorType tensor, MemRefType Defaults::*which,
+                                      const Make &typeIn) {
     MemRefType &cached = defaults[tensor.id()].*which;
     if (cached)
       return {cached};
     const Outcome outcome = make(tensor, typeIn);
     cached = outcome.type;
     return outcome;
+  }
+
+  /// Without a callback to spare, the context's own memory of plain types is enough.
+  Outcome fresh(TensorType tensor) {
+    if (!options.defaultSpace && tensor)
+      return {adaptor.context().memrefLike(tensor)};
+    return inDefaultSpace(tensor, &Defaults::identity, identityLayout);
   }
 
   Outcome unknown(TensorType tensor) {
@@ -161,7 +169,7 @@ private:
     if (rule.dynamicLayout)
       return inDefaultSpace(tensor, &Defaults::dynamic, fullyDynamicLayout);
     if (!rule.parameter)
-      return inDefaultSpace(tensor, &Defaults::identity, identityLayout);
+      return fresh(tensor);
     return make(tensor, [&](Context &context, TensorType type, Attribute space) {
       return context.memrefLike(type, Layout::of(Attribute(rule.parameter)), space);
     });

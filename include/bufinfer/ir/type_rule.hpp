@@ -10,16 +10,19 @@ namespace bufinfer {
 class TypeRule : public Rule<Value> {
 public:
   TypeRule(const Rule<Value> &rule, Op op, const Decisions *decisions)
-      : Rule(rule), owner(op), decisions(decisions) {}
+      : Rule(rule), owner(op), operands(op.operands()), decisions(decisions) {}
 
   /// The op whose result or argument is described.
   Op op() const { return owner; }
   /// One of its operands as an input. It counts as a new allocation if it is copied.
-  In operand(std::uint32_t index) const { return input(owner.use(index)); }
+  In operand(std::uint32_t index) const {
+    return {operands[index], decisions && !decisions->isInPlace(owner.use(index))};
+  }
   In input(Use use) const { return {use.value(), decisions && !decisions->isInPlace(use)}; }
 
 private:
   Op owner;
+  ValueRange operands;
   const Decisions *decisions;
 };
 

@@ -57,8 +57,8 @@ public:
 
   /// The op must have an attribute of this name and kind.
   bool expectAttr(std::string_view name, Kind kind) {
-    return current.attr(name) ? optionalAttr(name, kind)
-                              : fail({"requires attribute '", name, "'"});
+    return current.attr(name).is(kind) ||
+           (optionalAttr(name, kind) && fail({"requires attribute '", name, "'"}));
   }
   bool optionalAttr(std::string_view name, Kind kind) {
     const Attribute attribute = current.attr(name);

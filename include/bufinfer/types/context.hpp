@@ -95,7 +95,7 @@ public:
     return shaped<MemRefType>(Kind::MemRef, shape, {numbers.data(), (2 * rank) + 2},
                               {element.raw(), plainIfZero(space).raw(), layout.map.raw()});
   }
-  MemRefType unrankedMemRef(Type element, Attribute space = {}) {
+  BUFINFER_APART MemRefType unrankedMemRef(Type element, Attribute space = {}) {
     return shaped<MemRefType>(Kind::UnrankedMemRef, {}, {},
                               {element.raw(), plainIfZero(space).raw()});
   }
