@@ -62,6 +62,9 @@ TEST_CASE("tensor ops are held to their shapes") {
           {"%r = tensor.extract_slice %t[4, 0] [1, 3] [1, 1] : tensor<4x8xf32> to "
            "tensor<3xf32>",
            "out-of-bounds"},
+          {"%r = tensor.extract_slice %t[0, 0] [1, 3] [1, 9223372036854775807] : "
+           "tensor<4x8xf32> to tensor<3xf32>",
+           "its end overflows"},
           {"%r = tensor.extract_slice %t[0] [1] [1] : tensor<4x8xf32> to tensor<1xf32>",
            "expected 2 values"},
           {"%r = tensor.cast %t : tensor<4x8xf32> to tensor<8x?xf32>", "cast incompatible"},

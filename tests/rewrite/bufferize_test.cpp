@@ -113,6 +113,23 @@ TEST_CASE("an allocation has its dynamic sizes, its space and an alignment of 64
             "%e = memref.alloc(%i, %c4) {alignment = 64 : i64} : memref<?x3x?xf32, 2>");
 }
 
+TEST_CASE("a part that cannot fit is an error, and an empty one at the end is not copied") {
+  const auto padded = [](const std::string &padding) {
+    return rewritten("func.func @f(%t: tensor<?xf32>, %x: f32) -> tensor<4xf32> { "
+                     "%p = tensor.pad %t " +
+                     padding +
+                     " { ^bb0(%i: index): tensor.yield %x : f32 } : tensor<?xf32> to tensor<4xf32> "
+                     "return %p : tensor<4xf32> }");
+  };
+  CHECK(occurrences(padded("low[-1] high[0]"), "does not fit into dimension 0") == 1);
+  CHECK(occurrences(padded("low[5] high[0]"), "does not fit into dimension 0") == 1);
+  CHECK(opsOf(padded("low[4] high[0]")).find("copy") == std::string::npos);
+  CHECK(opsFor("%e = tensor.empty() : tensor<0xf32> "
+               "%r = tensor.concat dim(0) %t, %e : (!t, tensor<0xf32>) -> !t" +
+               reading("%r"))
+            .ends_with("subview copy load"));
+}
+
 TEST_CASE("equal constants share a global, whose name is free") {
   const std::string text =
       rewritten(inF("%a = arith.constant dense<1.0> : !t %b = arith.constant dense<2.0> : !t" +

@@ -79,10 +79,28 @@ TEST_CASE("types, attributes, expressions and locations nest up to the limit") {
       return asAttribute().around(n.front + nest(depth, n.open, n.core, n.close) + n.back);
     };
     INFO(n.open << n.close);
-    CHECK(isRead(text(limits::kAttributeDepth / 4)));
+    CHECK(isRead(text(limits::kAttributeDepth - 2)));
     checkRefusal(text(limits::kAttributeDepth + 1), "nested more than");
     checkRefusal(text(100'000), "nested more than");
   }
+}
+
+TEST_CASE("nests of several kinds count together") {
+  const std::string open = "loc(" + times(200, "fused[") + "fused<";
+  checkRefusal(asAttribute().around(times(100, open)), "nested more than");
+  checkRefusal(asAttribute().around(times(2, open)), "nested more than");
+  checkRefusal(asAttribute().around(times(100'000, "distinct[0]<")), "nested more than");
+}
+
+TEST_CASE("a shallow affine expression has a limit on its terms") {
+  const auto map = [](unsigned terms) {
+    std::string sum = "i";
+    for (unsigned made = 1; made < terms; made = (2 * made) + 2)
+      sum = detail::concat({"(", sum, ") mod n + (", sum, ") floordiv n"});
+    return asAttribute().around("affine_map<(i)[n] -> (" + sum + ")>");
+  };
+  CHECK(isRead(map(limits::kAffineTerms / 2)));
+  checkRefusal(map(limits::kAffineTerms), "affine expression has more than");
 }
 
 TEST_CASE("rank has a limit") {
@@ -90,6 +108,10 @@ TEST_CASE("rank has a limit") {
   const auto dense = [&](std::size_t depth) {
     return asAttribute().around("dense<" + nest(depth, "[", "1", "]") + "> : " + tensor(depth));
   };
+  std::string threads = "scf.forall (%i";
+  for (unsigned i = 0; i < 100; ++i)
+    threads += detail::concat({", %i", i});
+  checkRefusal(threads + ") in (" + times(100, "4, ") + "4) {}", "more loops than the limit");
   CHECK(isRead(dense(limits::kRank)));
   checkRefusal(dense(100'000), "rank is above the limit");
   checkRefusal(asAttribute().around(tensor(limits::kRank + 1)), "rank is above the limit");
@@ -118,6 +140,15 @@ TEST_CASE("aliases cannot double or deepen without end") {
   CHECK(isRead(chain(8, true)));
   checkRefusal(chain(64, true), "expands to more than the limit");
   checkRefusal(chain(limits::kAttributeDepth, false), "expands to more than the limit");
+}
+
+TEST_CASE("a large alias cannot be used without end") {
+  const std::string alias = "#a = \"" + times(50'000, "x") + "\"\n";
+  for (const char *use :
+       {"\"a.b\"() {x = #a} : () -> ()\n", "\"a.b\"() : () -> tensor<i1, #a>\n"}) {
+    CHECK(isRead(alias + times(20, use)));
+    checkRefusal(alias + times(1'000, use), "the uses of aliases expand to more than the limit");
+  }
 }
 
 TEST_CASE("a large constant is checked to its last byte") {

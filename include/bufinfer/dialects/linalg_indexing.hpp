@@ -6,6 +6,7 @@
 
 #include <bit>
 #include <charconv>
+#include <optional>
 
 namespace bufinfer::linalg::detail {
 
@@ -113,16 +114,10 @@ public:
   /// Whether `subscripts` reach each element, however the dynamic sizes turn out. A loop that is
   /// not among them could have no iterations.
   bool covers(const Subscripts &subscripts) const {
-    if (!subscripts.isProjectedPermutation())
-      return false;
-    LoopSet doubtful = all & ~subscripts.loops();
-    for (std::uint32_t i = 0; doubtful != 0 && i < op.operands().size(); ++i) {
-      const Subscripts other = of(i);
-      for (std::size_t dim = 0; dim < other.size; ++dim)
-        if (other.loop(dim) != Subscripts::kCompound && op.operand(i).type().shape()[dim] > 0)
-          doubtful &= ~only(other.loop(dim));
-    }
-    return doubtful == 0;
+    const LoopSet others = all & ~subscripts.loops();
+    if (others != 0 && !maybeEmpty)
+      maybeEmpty = loopsThatMayBeEmpty();
+    return subscripts.isProjectedPermutation() && (others & maybeEmpty.value_or(0)) == 0;
   }
 
   /// Ranks match, each loop takes its range from the first dimension that it indexes, and, if all
@@ -156,6 +151,17 @@ public:
   }
 
 private:
+  LoopSet loopsThatMayBeEmpty() const {
+    LoopSet doubtful = all;
+    for (std::uint32_t i = 0; doubtful != 0 && i < op.operands().size(); ++i) {
+      const Subscripts other = of(i);
+      for (std::size_t dim = 0; dim < other.size; ++dim)
+        if (other.loop(dim) != Subscripts::kCompound && op.operand(i).type().shape()[dim] > 0)
+          doubtful &= ~only(other.loop(dim));
+    }
+    return doubtful;
+  }
+
   /// As in MLIR, a subscript is tried in the first and the last iteration only.
   bool verifySizes(Verifier &v, std::uint32_t operand, Ints last) const {
     const Subscripts subscripts = of(operand);
@@ -211,6 +217,7 @@ private:
   Attribute maps;
   std::string_view letters;
   LoopSet all = 0;
+  mutable std::optional<LoopSet> maybeEmpty; ///< Found once, however many outputs ask.
 };
 
 /// `maps` holds one affine map of `loops` dimensions for each operand, and the shapes fit them.

@@ -62,6 +62,8 @@ inline void forallSyntax(Syntax &s) {
 
 inline bool verifyForall(Op op, Verifier &v) {
   const std::uint32_t rank = threadDims(op);
+  if (rank > limits::kRank)
+    return v.fail({"has more loops than the limit of ", limits::kRank});
   for (unsigned group = 0; group < 3; ++group)
     if (!family::verifyMixedList(op, v, kBounds[group], group, rank))
       return false;

@@ -72,6 +72,24 @@ inline void fillFromBody(Op op, Rewriter &r, Value buffer) {
   });
 }
 
+/// Copies `part` to a window of `whole`. Negative padding, or a mix of static and dynamic sizes,
+/// lets an op verify although the window cannot fit.
+inline void copyToWindow(Op op, Rewriter &r, Value part, Value whole, Span<Index> offsets,
+                         Span<Index> sizes) {
+  bool isEmpty = false;
+  for (std::size_t dim = 0; dim < offsets.size(); ++dim) {
+    const std::int64_t offset = offsets[dim].value ? 0 : offsets[dim].number;
+    const std::int64_t extent = whole.type().shape()[dim];
+    const std::int64_t size = std::max<std::int64_t>(sizes[dim].number, 0);
+    if (offset < 0 || (extent != kDynamic && size > extent - offset))
+      return r.fail(op, bufinfer::detail::concat(
+                            {"an operand does not fit into dimension ", dim, " of the result"}));
+    isEmpty = isEmpty || offset == extent;
+  }
+  if (!isEmpty) // Even an empty subview must start within its source.
+    r.copy(part, memref::subview(r, whole, offsets, sizes));
+}
+
 inline bool verifyPad(Op op, Verifier &v) {
   const Type source = op.operand(0).type();
   const Type result = op.result().type();
@@ -99,7 +117,7 @@ inline void rewritePad(Op op, Rewriter &r) {
                        sizes[dim]);
   });
   fillFromBody(op, r, buffer);
-  r.copy(source, memref::subview(r, buffer, low, sizes));
+  copyToWindow(op, r, source, buffer, low, sizes);
 }
 
 inline bool verifyConcat(Op op, Verifier &v) {
@@ -141,7 +159,7 @@ inline void rewriteConcat(Op op, Rewriter &r) {
   std::vector<Index> offsets(buffer.type().rank(), 0);
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     offsets[along] = starts[i];
-    r.copy(inputs[i], memref::subview(r, buffer, offsets, sizesOf(r, inputs[i])));
+    copyToWindow(op, r, inputs[i], buffer, offsets, sizesOf(r, inputs[i]));
   }
 }
 
@@ -228,6 +246,7 @@ inline constexpr OpDefinition kSplat{
         [](Op op, Rewriter &r) {
           linalg::fill(r, r.operand(op, 0), detail::allocateResult(op, r, r.group(op, 1)));
         },
+    .refill = linalg::refillWithOperand,
 };
 
 inline constexpr OpDefinition kGenerate{

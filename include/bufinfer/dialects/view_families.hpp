@@ -88,6 +88,8 @@ BUFINFER_HOT inline bool verifyWindow(Op op, Verifier &v, unsigned group, Type w
       return v.fail({"expected offsets and sizes to be non-negative"});
     const std::int64_t last =
         addOrDynamic(offset, mulOrDynamic(addOrDynamic(size, -1), w.strides[dim]));
+    if (extent != kDynamic && last == kDynamic && offset >= 0 && size > 0 && w.strides[dim] > 0)
+      return v.fail({"slice along dimension ", dim, " runs out-of-bounds: its end overflows"});
     if (extent != kDynamic && offset != kDynamic && (offset >= extent || last >= extent))
       return v.fail({"slice along dimension ", dim, " runs out-of-bounds: ", std::max(offset, last),
                      " >= ", extent});

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 namespace bufinfer::limits {
 
@@ -9,6 +10,8 @@ namespace bufinfer::limits {
 inline constexpr unsigned kRegionDepth = 1024;
 /// Types, attributes and affine expressions inside one another.
 inline constexpr unsigned kAttributeDepth = 256;
+/// Variables and constants in one affine expression. It bounds each step of simplification.
+inline constexpr unsigned kAffineTerms = 1024;
 /// Dimensions of one shaped type.
 inline constexpr unsigned kRank = 64;
 /// Results of one op.
@@ -19,6 +22,9 @@ inline constexpr unsigned kImpliedResults = 1U << 20U;
 inline constexpr std::size_t kSourceBytes = std::size_t{1} << 31U;
 /// How far past the size of its source text an alias may expand.
 inline constexpr std::size_t kAliasGrowth = std::size_t{1} << 16U;
+/// All uses of aliases together may expand to these bytes, plus the factor times the text's size.
+inline constexpr std::uint64_t kExpansionBytes = 1U << 24U;
+inline constexpr std::uint64_t kExpansionFactor = 64;
 /// Times that one loop-carried value may be widened. The built-in joins need rank + 3 at most.
 inline constexpr unsigned kWidenings = 4 * kRank;
 

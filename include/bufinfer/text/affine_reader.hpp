@@ -129,6 +129,8 @@ private:
   AffineExpr checked(AffineExpr expr) {
     if (expr.node().depth > limits::kAttributeDepth)
       in.fail(concat({"affine expression is nested more than ", limits::kAttributeDepth, " deep"}));
+    if (expr.node().weight >= 3 * limits::kAffineTerms) // A term weighs 2, and an operator 1.
+      in.fail(concat({"affine expression has more than ", limits::kAffineTerms, " terms"}));
     return in.failed() ? AffineExpr() : expr;
   }
 

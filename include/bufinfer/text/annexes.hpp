@@ -16,11 +16,10 @@ template <class Attributes> class LocationReader {
 public:
   LocationReader(Scanner &in, Attributes &attributes) : in(in), attributes(attributes) {}
 
-  void location(unsigned depth = 0) {
+  void location() {
+    const typename Attributes::Nested nested(attributes);
     const char *start = in.cursor();
-    if (depth >= limits::kAttributeDepth) {
-      in.fail(concat({"locations are nested more than ", limits::kAttributeDepth, " deep"}));
-    } else if (in.peek() == '#') {
+    if (in.peek() == '#') {
       if (!isLocation(attributes.attribute().node()))
         in.failAt(start, "expected location attribute");
     } else if (in.peek() == '"') {
@@ -28,17 +27,17 @@ public:
       if (in.consume(':')) {
         range();
       } else if (in.consume('(')) {
-        location(depth + 1);
+        location();
         in.expect(')');
       }
     } else if (in.consume("callsite")) {
       in.expect('(');
-      location(depth + 1);
+      location();
       in.expect("at");
-      location(depth + 1);
+      location();
       in.expect(')');
     } else if (in.consume("fused")) {
-      fused(depth);
+      fused();
     } else if (!in.consume("unknown")) {
       in.fail("expected location instance");
     }
@@ -65,12 +64,12 @@ private:
       in.failAt(start, "expected a line or column number");
   }
 
-  void fused(unsigned depth) {
+  void fused() {
     if (in.consume('<')) {
       attributes.attribute();
       in.expect('>');
     }
-    in.list('[', ']', [&] { location(depth + 1); });
+    in.list('[', ']', [&] { location(); });
   }
 
   Scanner &in;

@@ -10,7 +10,9 @@ namespace bufinfer::detail {
 
 class AttributeReader {
 public:
-  AttributeReader(Scanner &in, Context &context) : in(in), context(context) {}
+  AttributeReader(Scanner &in, Context &context)
+      : in(in), context(context),
+        expansionLimit(limits::kExpansionBytes + (limits::kExpansionFactor * in.rest().size())) {}
 
   BUFINFER_HOT Type type() {
     const std::string_view word = in.peekIdentifier();
@@ -24,7 +26,6 @@ public:
   }
 
   BUFINFER_APART Attribute attribute() {
-    const Nested nested(*this);
     const char *start = in.cursor();
     switch (in.peek()) {
     case '{': {
@@ -72,7 +73,6 @@ public:
       locationAliases.push_back(in.since(inside));
     } else if (!in.failed()) {
       in.moveTo(inside);
-      const Nested nested(*this);
       LocationReader(in, *this).location();
     }
     in.expect(')');
@@ -114,6 +114,9 @@ public:
   }
 
 private:
+  friend class LocationReader<AttributeReader>;
+
+  /// One count for all that nests, or the limits of several kinds would multiply.
   struct Nested {
     explicit Nested(AttributeReader &reader) : depth(reader.depth) {
       if (++depth > limits::kAttributeDepth)
@@ -137,12 +140,20 @@ private:
   const Node *remembered(std::string_view text, const Node *(AttributeReader::*read)()) {
     if (const Node *const *known = seen.find(text)) {
       in.moveTo(text.data() + text.size());
-      return *known;
+      return reused(*known);
     }
     const Nested nested(*this);
     const Node *node = (this->*read)();
     if (!in.failed() && !text.empty() && in.since(&text.front()).size() == text.size())
       seen[text] = node;
+    return node;
+  }
+
+  /// Counts a mention of a node that was read before. Output may spell it in full each time.
+  const Node *reused(const Node *node) {
+    expansion += node ? node->weight : 0;
+    if (expansion > expansionLimit) [[unlikely]]
+      in.fail("the uses of aliases expand to more than the limit for a text of this size");
     return node;
   }
 
@@ -166,7 +177,7 @@ private:
       in.balanced();
     } else if (!dotted) {
       if (const Node *const *value = aliases.find(in.since(start)))
-        return *value;
+        return reused(*value);
       in.failAt(start, concat({"undefined symbol alias id '", in.since(start), "'"}));
     }
     return nullptr;
@@ -387,6 +398,7 @@ private:
 
   /// `distinct[0]<...>`
   Attribute distinct(const char *start) {
+    const Nested nested(*this);
     in.expect('[');
     const char *digits = in.cursor();
     if (in.integer() < 0)
@@ -437,6 +449,8 @@ private:
   TextMap<const Node *> distincts; ///< By number.
   std::vector<std::string_view> locationAliases;
   SideTable<std::uint32_t> lastDictionary; ///< By name: the last dictionary that had it.
+  std::uint64_t expansion = 0;
+  std::uint64_t expansionLimit;
   std::uint32_t dictionaries = 0;
   unsigned depth = 0;
 };

@@ -64,6 +64,7 @@ private:
               .mentionsSymbol =
                   kind == Kind::Symbol || (kind == Kind::Opaque && text.starts_with('#') &&
                                            text.find('@') != std::string_view::npos),
+              .mentionsDim = kind == Kind::Dim,
               .id = static_cast<std::uint32_t>(nodes.size() + 1),
               .rank = static_cast<std::uint32_t>(rank),
               .ints = {copy(ints.data(), ints.size()), ints.size()},
@@ -75,6 +76,7 @@ private:
       if (!part)
         continue;
       node.mentionsSymbol = node.mentionsSymbol || part->mentionsSymbol;
+      node.mentionsDim = node.mentionsDim || part->mentionsDim;
       node.depth = std::max(node.depth, std::uint16_t(std::min(part->depth + 1, 0xFFFF)));
       weight += part->weight;
       if (part->interner != this)

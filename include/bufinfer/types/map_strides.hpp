@@ -16,10 +16,7 @@ BUFINFER_APART inline bool isIdentityMap(Attribute map) {
 
 namespace detail {
 
-inline bool mentionsDim(AffineExpr expr) {
-  return expr.is(Kind::Dim) ||
-         (expr.left() && (mentionsDim(expr.left()) || mentionsDim(expr.right())));
-}
+inline bool mentionsDim(AffineExpr expr) { return expr.node().mentionsDim; }
 
 /// Adds `expr * factor` to the strides and the offset. False if it is not linear.
 inline bool addLinearTerm(AffineExpr expr, std::int64_t factor, Dims &strides,

@@ -53,11 +53,12 @@ namespace detail {
 
 struct Node {
   Kind kind = Kind::Null;
-  bool mentionsSymbol = false; ///< Some part of it may refer to a symbol.
-  std::uint16_t depth = 0;     ///< Of nesting.
-  std::uint32_t id = 0;        ///< Dense within its context, from 1.
-  std::uint32_t rank = 0;      ///< Of a ranked shaped type.
-  std::uint32_t weight = 0;    ///< Roughly the length of its spelling, saturated.
+  bool mentionsSymbol : 1 = false; ///< Some part of it may refer to a symbol.
+  bool mentionsDim : 1 = false;    ///< Some part of it is an affine dimension.
+  std::uint16_t depth = 0;         ///< Of nesting.
+  std::uint32_t id = 0;            ///< Dense within its context, from 1.
+  std::uint32_t rank = 0;          ///< Of a ranked shaped type.
+  std::uint32_t weight = 0;        ///< Roughly the length of its spelling, saturated.
   Ints ints{};
   Span<const Node *> parts{};
   std::string_view text{};
