@@ -245,7 +245,8 @@ inline void elementwiseEffects(Op op, Effects &effects) {
 
 /// A destination-style op with a body, whose outputs are its last operands.
 constexpr OpDefinition structured(std::string_view name, void (*syntax)(Syntax &),
-                                  bool (*verify)(Op, Verifier &), void (*effects)(Op, Effects &),
+                                  bool (*verify)(Op, Verifier &),
+                                  decltype(OpDefinition::effects) effects,
                                   Signature operands = "_* S*") {
   return family::destinationStyle<family::kLastOperands>({
       .name = name,
