@@ -119,6 +119,21 @@ TEST_CASE("rank has a limit") {
                "rank is above the limit");
 }
 
+TEST_CASE("static sizes do not overflow silently") {
+  checkRefusals(inFunction("%t: tensor<9223372036854775807xi8>, %x: i8, %a: tensor<1x4x1xf32>, "
+                           "%w: tensor<4xf32>, %o: tensor<1x1x1xf32>"),
+                {{"tensor.concat dim(0) %t, %t : (tensor<9223372036854775807xi8>, "
+                  "tensor<9223372036854775807xi8>) -> tensor<4xi8>",
+                  "overflows"},
+                 {"tensor.pad %t low[1] high[0] { ^bb0(%i: index): tensor.yield %x : i8 } : "
+                  "tensor<9223372036854775807xi8> to tensor<4xi8>",
+                  "overflows"},
+                 {"linalg.pooling_nwc_max {dilations = dense<9223372036854775807> : tensor<1xi64>} "
+                  "ins(%a, %w : tensor<1x4x1xf32>, tensor<4xf32>) outs(%o : tensor<1x1x1xf32>) -> "
+                  "tensor<1x1x1xf32>",
+                  "overflows"}});
+}
+
 TEST_CASE("a few bytes cannot ask for a vast number of results") {
   checkRefusal("%r:" + std::to_string(limits::kResults + 1) + " = \"a.b\"() : () -> i1",
                "a result group must have");

@@ -162,6 +162,11 @@ private:
     return doubtful;
   }
 
+  bool hasHexSteps() const {
+    return denseEntry(op.attr("strides"), 0) == kDynamic ||
+           denseEntry(op.attr("dilations"), 0) == kDynamic;
+  }
+
   /// As in MLIR, a subscript is tried in the first and the last iteration only.
   bool verifySizes(Verifier &v, std::uint32_t operand, Ints last) const {
     const Subscripts subscripts = of(operand);
@@ -171,8 +176,11 @@ private:
       const bool whole = loop != Subscripts::kCompound;
       const std::int64_t from = whole ? 0 : evaluate(subscripts, dim, {});
       const std::int64_t to = whole ? last[std::size_t(loop)] : evaluate(subscripts, dim, last);
-      if (shape[dim] <= 0 || from == kDynamic || to == kDynamic)
+      if (shape[dim] <= 0 || from == kDynamic ||
+          (to == kDynamic && !subscripts.map && hasHexSteps()))
         continue;
+      if (to == kDynamic)
+        return v.fail({"expression #", dim, " of operand #", operand, " overflows"});
       if (std::min(from, to) < 0)
         return v.fail(
             {"unexpected result less than 0 at expression #", dim, " of operand #", operand});

@@ -98,9 +98,11 @@ inline bool verifyPad(Op op, Verifier &v) {
     return false;
   bool fits = result.rank() == source.rank() && result.element() == source.element();
   for (std::size_t dim = 0; fits && dim < source.rank(); ++dim) {
-    const std::int64_t padding =
-        addOrDynamic(op.attr("static_low").ints()[dim], op.attr("static_high").ints()[dim]);
-    const std::int64_t size = addOrDynamic(source.shape()[dim], padding);
+    const std::int64_t low = op.attr("static_low").ints()[dim];
+    const std::int64_t high = op.attr("static_high").ints()[dim];
+    const std::int64_t size = addOrDynamic(source.shape()[dim], addOrDynamic(low, high));
+    if (size == kDynamic && countDynamic({low, high, source.shape()[dim]}) == 0)
+      return v.fail({"the size of the result overflows"});
     fits = size == kDynamic || size == result.shape()[dim];
   }
   return (fits || v.fail({"specified type '", result, "' does not match the padded source"})) &&
@@ -141,6 +143,8 @@ inline bool verifyConcat(Op op, Verifier &v) {
             {"static concatenation size mismatch along non-concatenated dimension ", dim});
       shape[dim] = type.shape()[dim];
     }
+    if (total > 0 && type.shape()[along] > INT64_MAX - total)
+      return v.fail({"the size of the result overflows"});
     total = addOrDynamic(total, type.shape()[along]);
   }
   return v.expect(total == kDynamic || shape[along] == kDynamic || total == shape[along],
