@@ -65,7 +65,7 @@ private:
     return converted;
   }
 
-  bufinfer::Type convert(mlir::Type type) {
+  LLVM_ATTRIBUTE_NOINLINE bufinfer::Type convert(mlir::Type type) {
     if (const auto tensor = mlir::dyn_cast<mlir::RankedTensorType>(type))
       return types.tensor(tensor.getShape(), element(tensor.getElementType()),
                           fromMlir(tensor.getEncoding()));

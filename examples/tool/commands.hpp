@@ -73,6 +73,7 @@ private:
     const Result<RewritePlan> plan = timed(kAnalyze, [&] { return planRewrite(module, options); });
     if (!succeeded(plan))
       return;
+    errors = plan->refusals;
     if (arguments.command != Command::Bufferize)
       return predict(module, source, &plan->decisions);
     ModuleEngine<> engine(module, options, &plan->decisions);

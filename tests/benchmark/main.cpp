@@ -9,6 +9,10 @@
 #include <fstream>
 #include <sstream>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 namespace {
 
 using namespace bufinfer;
@@ -114,6 +118,10 @@ int compare(const std::vector<std::string> &inputs, bool withMlir) {
 }
 
 int scale(const std::vector<std::string> &names) {
+#ifdef __GLIBC__
+  // Otherwise repeated small runs reuse their pages, and only the large ones pay for new memory.
+  mallopt(M_MMAP_THRESHOLD, 1 << 17);
+#endif
   constexpr std::array phases{"parse", "types", "explain", "analyze", "bufferize", "print"};
   std::printf("shape\tfrom\tto");
   for (const char *phase : phases)

@@ -133,12 +133,33 @@ TEST_CASE("a part that cannot fit is an error, and an empty one at the end is no
 TEST_CASE("equal constants share a global, whose name is free") {
   const std::string text =
       rewritten(inF("%a = arith.constant dense<1.0> : !t %b = arith.constant dense<2.0> : !t" +
-                        reading("%a") + writing("%b"),
+                        reading("%a") + "%y = tensor.extract %b[%i] : !t",
                     "func.func @g() -> !t { %a = arith.constant dense<1.0> : !t return %a : !t } "
                     "func.func private @__constant_4xf32()"));
   CHECK(occurrences(text, "memref.global \"private\" constant") == 2);
   CHECK(occurrences(text, "memref.get_global @__constant_4xf32_0 ") == 2);
   CHECK(occurrences(text, "memref.get_global @__constant_4xf32_1 ") == 1);
+}
+
+TEST_CASE("one element repeated is filled again, not copied") {
+  const std::string twice =
+      " %w = tensor.insert %x into %a[%i] : !t %y = tensor.extract %w[%i] : !t" + reading("%a");
+  for (const std::string maker :
+       {"%a = arith.constant dense<2.5> : !t", "%a = tensor.splat %x : !t",
+        "%a = linalg.fill ins(%x : f32) outs(%t : !t) -> !t"}) {
+    const Module module = parsed(inF(maker + twice));
+    BufferOps copying = standardBufferOps();
+    copying.refills = false;
+    const std::string refilled = print(bufferize(module)->module);
+    const std::string copied = print(bufferize(module, {}, copying)->module);
+    CHECK(occurrences(refilled, "memref.copy") == 0);
+    CHECK(occurrences(copied, "memref.copy") == 1);
+    CHECK(occurrences(refilled, "linalg.fill") == occurrences(copied, "linalg.fill") + 1);
+  }
+  CHECK_HAS(rewritten(inF("%a = arith.constant dense<2.5> : !t" + twice)),
+            "arith.constant 2.5 : f32");
+  CHECK_HAS(rewritten(inF("%a = arith.constant dense<[1.0, 2.0, 3.0, 4.0]> : !t" + twice)),
+            "memref.copy");
 }
 
 TEST_CASE("each module has its own globals") {

@@ -15,6 +15,7 @@ struct Findings {
   Decisions decisions;
   std::vector<Copy> copies;
   std::vector<OpId> selfCopies;
+  std::vector<SharedDiagnostic> refusals; ///< The first of each function that has one.
   std::size_t writes = 0;
   Places places;
   std::vector<Facts> facts; ///< By value.
@@ -117,7 +118,7 @@ inline Result<std::unique_ptr<Findings>> find(const Module &module, const Option
   ModulePlanner planner(module, options, given, *findings);
   for (const Verdicts &verdicts : planner.run(module.body().region())) {
     if (verdicts.error)
-      return verdicts.error;
+      findings->refusals.push_back(verdicts.error);
     for (const Copy &copy : verdicts.copies)
       findings->decisions.place(copy.operand, copy.placement);
     for (const ValueId original : verdicts.originals)
@@ -191,6 +192,8 @@ inline Result<Analysis> analyze(const Module &module, const Options &options = {
   auto findings = detail::find(module, options);
   if (!findings)
     return findings.sharedError();
+  if (!(*findings)->refusals.empty())
+    return (*findings)->refusals[0];
   return Analysis(std::move(*findings));
 }
 

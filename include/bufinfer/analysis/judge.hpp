@@ -98,6 +98,11 @@ public:
                                     std::uint32_t cause = kNone) {
     if (!given || reason == CopyReason::Overlap)
       verdicts->copies.push_back(describe(t, reason, cause));
+    if (!given && !hasRankedOrigin(touch(t).value)) {
+      const Copy &needed = verdicts->copies.back();
+      fail({needed.operand.op().location(), unrankedCopyMessage(needed.operand.value()),
+            needed.notes()});
+    }
     return freshPlace(t);
   }
 
@@ -149,6 +154,20 @@ private:
         survey.loopAt(born).depth < carriedAt && born <= loop.start)
       return CopyReason::NotOwned;
     return std::nullopt;
+  }
+
+  /// An unranked tensor is copied as the ranked one that it was cast from.
+  bool hasRankedOrigin(ValueId value) {
+    while (!typeOf(value).isRanked()) {
+      const std::uint32_t edge = survey[value].firstEdge;
+      if (edge == kNone || survey[value].origin != Effects::Origin::Operand)
+        return false;
+      const Touch &cast = touch(survey.edges[edge].touch);
+      if (cast.shape != Effects::Shape::Same || survey[cast.value].event >= survey[value].event)
+        return false;
+      value = cast.value;
+    }
+    return true;
   }
 
   Copy describe(std::uint32_t t, CopyReason reason, std::uint32_t cause) {

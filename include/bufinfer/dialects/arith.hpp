@@ -7,6 +7,8 @@
 
 namespace bufinfer::arith {
 
+inline Value constant(Builder &b, Attribute value);
+
 namespace detail {
 
 inline constexpr OpDefinition kInteger = family::sameType("n n");
@@ -102,6 +104,29 @@ inline bool isSplat(std::string_view dense) {
   return true;
 }
 
+/// For `dense<1.0>`, where one number stands for all elements.
+inline bool refillWithSplat(Op op, Rewriter &r, Value buffer) {
+  constexpr std::string_view opening = "dense<";
+  std::string_view text = op.attr("value").text();
+  const Type element = buffer.type().element();
+  if (!text.starts_with(opening) || text.size() == opening.size() + 1 ||
+      text.find_first_of("[(\"/\n") != std::string_view::npos)
+    return false;
+  text = text.substr(opening.size(), text.size() - opening.size() - 1);
+  std::int64_t number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  const bool isInteger = error == std::errc() && end == text.data() + text.size() &&
+                         bufinfer::detail::satisfies(element, 'I');
+  if (!isInteger && !element.is(Kind::Float))
+    return false;
+  Context &context = r.context();
+  linalg::fill(
+      r,
+      constant(r, isInteger ? context.integer(number, element) : context.opaqueAttr(text, element)),
+      buffer);
+  return true;
+}
+
 inline std::string globalStem(MemRefType type) {
   std::string stem = "__constant_";
   for (const std::int64_t size : type.shape()) {
@@ -156,8 +181,9 @@ inline constexpr OpDefinition kConstantOp{
                        {.results = {type},
                         .properties = r.dictionary({{"name", r.context().symbol(name.text())}})});
           r.carryAttributes(op, get.result(), "value");
-          r.replace(op.result(), get.result());
+          r.replace(op.result(), r.discardable(get.result()));
         },
+    .refill = detail::refillWithSplat,
 };
 
 /// With a tensor as its condition it works element by element, and stays on tensors. As in MLIR,

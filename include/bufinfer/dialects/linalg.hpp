@@ -264,8 +264,24 @@ constexpr OpDefinition structured(std::string_view name, void (*syntax)(Syntax &
 
 inline constexpr OpDefinition kGeneric = detail::structured(
     "linalg.generic", detail::genericSyntax, detail::verifyGeneric, detail::genericEffects);
-inline constexpr OpDefinition kFill = detail::structured(
-    "linalg.fill", detail::namedSyntax, detail::verifyFill, detail::elementwiseEffects);
+inline Value fill(Builder &b, Value element, Value output);
+
+/// `OpDefinition::refill` for an op whose first operand is the element.
+inline bool refillWithOperand(Op op, Rewriter &r, Value buffer) {
+  // In generic form, a body could store something else.
+  const bool plain = !op.body() || op.body().terminator().operand(0) == op.body().argument(0);
+  if (!plain || op.operand(0).type() != buffer.type().element())
+    return false;
+  fill(r, r.lookup(op.operand(0)), buffer);
+  return true;
+}
+
+inline constexpr OpDefinition kFill = [] {
+  OpDefinition op = detail::structured("linalg.fill", detail::namedSyntax, detail::verifyFill,
+                                       detail::elementwiseEffects);
+  op.refill = refillWithOperand;
+  return op;
+}();
 
 inline void addTo(Registry &registry) { registry.addAll({&kYield, &kIndex, &kGeneric, &kFill}); }
 

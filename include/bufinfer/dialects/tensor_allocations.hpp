@@ -250,6 +250,7 @@ inline constexpr OpDefinition kSplat{
         [](Op op, Rewriter &r) {
           linalg::fill(r, r.operand(op, 0), detail::allocateResult(op, r, r.group(op, 1)));
         },
+    .refill = linalg::refillWithOperand,
 };
 
 inline constexpr OpDefinition kGenerate{

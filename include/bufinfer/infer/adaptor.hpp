@@ -100,12 +100,22 @@ template <class A> Location locationOf(A &adaptor, typename A::Value value) {
     return {};
 }
 
+/// A host's `describe` may pull in much of the host. It is not forced into the engine's hot path.
+template <class A>
+BUFINFER_APART void describeApart(A &adaptor, typename A::Value value,
+                                  Rule<typename A::Value> &rule) {
+  adaptor.describe(value, rule);
+}
+
 /// Records the rule of `value` on top of `pool`.
 template <class A>
 void describe(A &adaptor, typename A::Value value, RuleRecord &record,
               RulePool<typename A::Value> &pool) {
   Rule<typename A::Value> rule(record, pool);
-  adaptor.describe(value, rule);
+  if constexpr (requires { typename A::DescribesBriefly; })
+    adaptor.describe(value, rule);
+  else
+    describeApart(adaptor, value, rule);
 }
 
 } // namespace detail

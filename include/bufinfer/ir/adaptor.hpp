@@ -11,6 +11,7 @@ namespace bufinfer {
 class ModuleAdaptor {
 public:
   using Value = bufinfer::Value;
+  using DescribesBriefly = void; ///< So the engine inlines `describe`.
 
   /// Without `decisions`, everything is assumed to be in place. The module and the decisions must
   /// outlive the adaptor. Of the options it reads those on function boundaries.

@@ -66,7 +66,7 @@ public:
   void insert(std::uint32_t from, std::uint32_t operand, std::uint32_t result, Window part) {
     link(operand, result, {Access::Insert, Contents::Kept, Shape::Window, true});
     source = from;
-    window = part;
+    keep(part);
   }
   /// The op copies operand `from` over all of `operand`, which must not be replaced by a copy.
   void materialize(std::uint32_t from, std::uint32_t operand, std::uint32_t result) {
@@ -83,7 +83,7 @@ public:
   /// `result` is `part` of `operand`.
   void slice(std::uint32_t operand, std::uint32_t result, Window part) {
     view(operand, result, Shape::Window);
-    window = part;
+    keep(part);
   }
 
   /// `result` is a new buffer whose contents mean nothing.
@@ -140,7 +140,19 @@ private:
     link(operand, result, {Access::View, Contents::Kept, shape});
   }
 
+  /// The caller's lists may be temporaries.
+  void keep(const Window &part) {
+    numbers.clear();
+    numbers.append(part.offsets);
+    numbers.append(part.sizes);
+    numbers.append(part.strides);
+    const Ints all = numbers.above(0);
+    window = {all.first(part.offsets.size()), all.subspan(part.offsets.size(), part.sizes.size()),
+              all.last(part.strides.size()), part.dynamic};
+  }
+
   Operand spare;
+  detail::Vector<std::int64_t> numbers;
 };
 
 } // namespace bufinfer

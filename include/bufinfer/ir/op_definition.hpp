@@ -106,6 +106,9 @@ struct OpDefinition {
   detail::Hook<void(Op, Effects &)> effects{};
   /// Builds its counterpart on buffers.
   detail::Hook<void(Op, Rewriter &)> rewrite{};
+  /// For an op whose result is one element repeated: stores that all over a new `buffer`, which is
+  /// cheaper than a copy of the result. False if it cannot.
+  bool (*refill)(Op, Rewriter &, Value buffer) = nullptr;
 
   constexpr bool has(Trait trait) const { return (traits & trait) != 0; }
 

@@ -25,6 +25,8 @@ struct Bufferized {
 struct RewritePlan {
   Decisions decisions{};
   std::vector<OpId> selfCopies{};
+  /// The uses that cannot be honoured. With any, `rewrite` fails, but types can still be predicted.
+  std::vector<SharedDiagnostic> refusals{};
 };
 
 namespace detail {
@@ -59,7 +61,8 @@ inline Result<RewritePlan> planRewrite(const Module &module, const Options &opti
   auto findings = detail::find(module, options);
   if (!findings)
     return findings.sharedError();
-  return RewritePlan{std::move((*findings)->decisions), std::move((*findings)->selfCopies)};
+  return RewritePlan{std::move((*findings)->decisions), std::move((*findings)->selfCopies),
+                     std::move((*findings)->refusals)};
 }
 
 /// The second half. Every type comes from `engine`, which must have been given the plan's
@@ -69,6 +72,8 @@ inline Result<Bufferized> rewrite(const Module &module, const RewritePlan &plan,
                                   const BufferOps &ops) {
   if (!plan.decisions.isCurrent(module.storage()))
     return Diagnostic{.message = "the module was edited after it was analyzed"};
+  if (!plan.refusals.empty())
+    return plan.refusals[0];
   if (!ops.isComplete())
     return Diagnostic{.message = "some buffer ops are missing; start from standardBufferOps()"};
   for (std::optional<RewritePlan> revised;;) {

@@ -13,6 +13,7 @@ public:
          const BufferOps &ops, const Decisions &decisions, Span<OpId> selfCopyOps)
       : Rewriter(from, to, ops), options(options), decisions(decisions), engine(engine),
         links(input), globals(input) {
+    refills = ops.refills && !options.copyBeforeWrite;
     for (const OpId op : selfCopyOps)
       selfCopies[op.index] = true;
   }

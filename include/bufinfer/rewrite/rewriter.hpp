@@ -143,12 +143,15 @@ protected:
     if (!type.isRanked())
       return duplicateUnranked(use, type, placement);
     const Value made = allocate(type, dynamicSizes(buffer, type));
-    if (placement == Placement::Copied)
+    const Op maker = use.value().definingOp();
+    const auto refill = refills ? maker.definition().refill : nullptr;
+    if (placement == Placement::Copied && !(refill && refill(maker, *this, made)))
       copy(buffer, made);
     return made;
   }
 
   const BufferOps &ops;
+  bool refills = true;
   SharedDiagnostic error;
   std::vector<Use> forcedCopies; ///< Those that types made necessary, beyond the decisions.
 
@@ -170,8 +173,7 @@ private:
            ranked.owner().operands().size() == 1)
       ranked = ranked.owner().operand(0);
     if (!ranked.type().is(Kind::MemRef)) {
-      fail(use.op(), detail::concat({"cannot copy the unranked tensor ", use.value().name(),
-                                     ", which was not cast from a ranked one"}));
+      fail(use.op(), detail::unrankedCopyMessage(use.value()));
       return ranked;
     }
     return cast(

@@ -37,6 +37,13 @@ public:
     return cell.entry;
   }
 
+  /// Starts to fetch where `hash` belongs, for an insertion that comes a little later.
+  void expect([[maybe_unused]] std::uint64_t hash) const {
+#ifdef __GNUC__
+    __builtin_prefetch(cells.data() + (cells.empty() ? 0 : tagOf(hash) & (cells.size() - 1)));
+#endif
+  }
+
   std::size_t size() const { return used; }
 
   void clear() {

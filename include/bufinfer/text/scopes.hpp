@@ -108,6 +108,8 @@ public:
     if (in.peek() != sigil)
       in.fail(sigil == '%' ? "expected SSA value name" : "expected block name");
     const std::string_view text = in.name();
+    if (sigil == '%' && values.size() > kCachedNames)
+      values.expect(hashText(text));
     return text.empty() ? Name() : Name{in.offsetOf(&text.front()), count(text)};
   }
 
@@ -132,6 +134,9 @@ public:
   }
 
 private:
+  /// Past this many, the table of names no longer fits the processor's caches.
+  static constexpr std::size_t kCachedNames = 16384;
+
   /// The values that one name stands for. It is void once its region has been left.
   struct Group {
     ValueId first;
