@@ -24,7 +24,7 @@ constexpr const char *kUsage =
        benchmark --scaling [SHAPE...]   how much longer ten times the input takes
        benchmark --builder N            builds N loops through the builder
        benchmark --print SHAPE:N        prints that module
-shapes:
+shapes, with the N that gives about a million ops:
 )";
 
 constexpr std::array kPhases{"read-floor", "parse",   "verify",  "visit-floor", "query",
@@ -192,7 +192,7 @@ int main(int argc, char **argv) {
     return compare(words, mode.empty());
   std::fputs(kUsage, stderr);
   for (const benchmark::Shape &shape : benchmark::kShapes)
-    std::fprintf(stderr, "  %-10s %s\n", std::string(shape.name).c_str(),
+    std::fprintf(stderr, "  %s:%zu  %s\n", std::string(shape.name).c_str(), shape.largest,
                  std::string(shape.description).c_str());
   return 2;
 }

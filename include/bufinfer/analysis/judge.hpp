@@ -108,7 +108,7 @@ public:
 
   std::uint32_t freshPlace(std::uint32_t t) { return places.buffer(typeOf(touch(t).value), now); }
 
-  BUFINFER_APART void fail(Diagnostic error) {
+  BUFINFER_APART void fail(Diagnostic error) const {
     if (!verdicts->error && !given)
       verdicts->error = std::make_shared<const Diagnostic>(std::move(error));
   }
@@ -140,7 +140,8 @@ private:
       return std::nullopt;
     if (loop.tangled)
       return CopyReason::CannotTell;
-    if ((cause = pending.find(part)) != PendingReads::kNoRead)
+    cause = pending.find(part);
+    if (cause != PendingReads::kNoRead)
       return cause == PendingReads::kCannotTell ? CopyReason::CannotTell : CopyReason::LaterRead;
     if (touch(t).mustBeInPlace)
       return std::nullopt;

@@ -76,7 +76,7 @@ private:
       if (touch.isSource)
         source = t;
       else if (written != kNone && inUse &&
-               !(touch.access == Access::ReadElementwise && place == written))
+               (touch.access != Access::ReadElementwise || place != written))
         judge.hold(t, place);
       assign(op, t, touch.access == Access::View ? view(touch, place) : place);
     }

@@ -140,6 +140,9 @@ protected:
   }
 
 private:
+  friend Derived;
+  Timeline() = default;
+
   static constexpr Loop kOutside{.depth = 0};
   /// Each level of nested cycles takes another pass over their blocks, so levels are bounded.
   static constexpr unsigned kCycleLevels = 32;

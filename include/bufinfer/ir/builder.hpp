@@ -92,10 +92,8 @@ public:
     data.attributes = owns(spec.attributes) ? spec.attributes : Attribute();
     data.generic = spec.generic;
     for (const Values &group : spec.operands)
-      for (std::uint32_t i = 0; i < group.size(); ++i) {
-        const Value value = group[i];
+      for (const Value value : group)
         editor.pushOperand(data, value.storage() == &editor.store ? value.id() : ValueId());
-      }
     for (const Block successor : spec.successors)
       editor.pushSuccessor(data, successor.storage() == &editor.store ? successor.id() : BlockId());
     for (const Region region : spec.regions)

@@ -47,8 +47,10 @@ private:
 
 template <class Self, class Data, Vector<Data> Storage::*Table> class Entity {
 public:
+  // NOLINTBEGIN(bugprone-crtp-constructor-accessibility): the handles inherit these.
   Entity() = default;
   Entity(const Storage *storage, Id<Self> id) : store(id ? storage : nullptr), self(id.index) {}
+  // NOLINTEND(bugprone-crtp-constructor-accessibility)
 
   explicit operator bool() const { return store != nullptr; }
   friend bool operator==(const Self &a, const Self &b) {

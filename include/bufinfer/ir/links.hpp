@@ -33,9 +33,8 @@ public:
   /// The op that `symbol` names, as seen from `user`.
   Op lookup(Op user, Attribute symbol) const {
     Op found = user.parent().enclosing(kSymbolTable);
-    for (Attribute part = symbol; part; part = part.nested())
-      if (!(found = find(found.id(), part.text())))
-        break;
+    for (Attribute part = symbol; part; part = found ? part.nested() : Attribute())
+      found = find(found.id(), part.text());
     return symbol.is(Kind::Symbol) ? found : Op();
   }
 

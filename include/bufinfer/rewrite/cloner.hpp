@@ -56,7 +56,7 @@ protected:
     store.ops.reserve(input.ops.size() + (input.ops.size() / 2));
     store.values.reserve(input.values.size() + (input.values.size() / 2));
     store.valueNames.reserve(store.values.capacity());
-    store.lists.reserve(2 * input.lists.size());
+    store.lists.reserve(std::size_t{2} * input.lists.size());
   }
 
   /// The ops that follow come from `op`.

@@ -71,13 +71,14 @@ public:
   }
   void clear() { dropTo(0); }
 
-  void resize(std::size_t size, T item = T()) {
+  /// `item` must not lie in this vector.
+  void resize(std::size_t size, const T &item = T()) {
     reserve(size);
     for (std::size_t i = used; i < size; ++i)
       new (static_cast<void *>(items + i)) T(item);
     dropTo(size);
   }
-  void assign(std::size_t size, T item) {
+  void assign(std::size_t size, const T &item) {
     clear();
     resize(size, item);
   }

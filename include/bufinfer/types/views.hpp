@@ -29,9 +29,9 @@ inline bool keptDims(Ints sizes, Ints reduced, Dims &kept) {
 BUFINFER_HOT inline MemRefType sliceType(Context &context, MemRefType source, Type result,
                                          Ints offsets, Ints sizes, Ints steps) {
   const std::size_t rank = source.rank();
-  Dims strides;
+  Dims kept;
   if (!source.isRanked() || !result.isRanked() || offsets.size() != rank || sizes.size() != rank ||
-      steps.size() != rank || !keptDims(sizes, result.shape(), strides))
+      steps.size() != rank || !keptDims(sizes, result.shape(), kept))
     return {};
   if (!source.hasStrides())
     source = copyType(context, source);
@@ -39,10 +39,9 @@ BUFINFER_HOT inline MemRefType sliceType(Context &context, MemRefType source, Ty
   std::int64_t offset = source.offset();
   for (std::size_t i = 0; i < rank; ++i)
     offset = addOrDynamic(offset, mulOrDynamic(offsets[i], from[i]));
-  for (std::size_t i = 0; i < strides.size(); ++i) {
-    const auto dim = static_cast<std::size_t>(strides[i]);
-    strides[i] = mulOrDynamic(from[dim], steps[dim]);
-  }
+  Dims strides;
+  for (const std::int64_t dim : kept)
+    strides.push_back(mulOrDynamic(from[std::size_t(dim)], steps[std::size_t(dim)]));
   return context.memrefLike(result, Layout::strided(strides, offset), source.space());
 }
 
@@ -62,7 +61,7 @@ inline bool groupsFit(Ints groups, Type collapsed, Type expanded) {
   for (const std::int64_t size : groups)
     total = size > 0 ? addOrDynamic(total, size) : kDynamic;
   return collapsed.isRanked() && expanded.isRanked() && groups.size() == collapsed.rank() &&
-         (groups.empty() || total == expanded.rank());
+         (groups.empty() || total == std::int64_t{expanded.rank()});
 }
 
 /// As in MLIR, a reshape takes `strided<[1]>` for the identity layout, whose map it has.
