@@ -45,7 +45,7 @@ TEST_CASE("a damaged program is refused with a location, or goes through the who
       const std::string text =
           seed % 2 == 0 ? mutator.damage(intact) : mutator.mutate(intact, kIntactLoop);
       INFO(text);
-      CHECK(promises.brokenBy(text, seed) == kNothing);
+      CHECK(promises.brokenBy(text, seed) == bufinfer::test::kNothing);
     }
   }
 }

@@ -162,6 +162,33 @@ TEST_CASE("one element repeated is filled again, not copied") {
             "memref.copy");
 }
 
+TEST_CASE("an unranked view is copied before it is reshaped") {
+  const auto reshaping = [](const std::string &source) {
+    return rewritten(
+        inF(kRowOfM + "%any = tensor.cast " + source +
+            " : !t to tensor<*xf32> "
+            "%shape = arith.constant dense<[4]> : tensor<1xindex> "
+            "%r = tensor.reshape %any(%shape) : (tensor<*xf32>, tensor<1xindex>) -> !t" +
+            reading("%r")));
+  };
+  CHECK(occurrences(reshaping("%s"), "memref.copy") == 1);
+  CHECK(occurrences(reshaping("%t"), "memref.copy") == 0);
+}
+
+TEST_CASE("built reshapes and allocations bufferize") {
+  Module module;
+  Builder b(module);
+  Context &types = b.context();
+  const Type row = types.tensor({4}, types.f32());
+  func::function(b, "f", {types.f32()}, [&](ValueRange x) {
+    const Value square =
+        tensor::expandShape(b, tensor::fromElements(b, {x[0], x[0], x[0], x[0]}, row), {2}, {2, 2});
+    return std::vector{tensor::collapseShape(b, square, {2}, row),
+                       bufferization::allocTensor(b, row, {}, types.integer(3))};
+  });
+  CHECK_HAS(print(bufferize(module)->module), "-> (memref<4xf32>, memref<4xf32, 3>)");
+}
+
 TEST_CASE("each module has its own globals") {
   const std::string inner =
       "module { func.func @g() -> tensor<f32> { %a = arith.constant dense<1.0> : "

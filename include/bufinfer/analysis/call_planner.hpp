@@ -27,6 +27,12 @@ public:
     return places.anywhere({memory, also});
   }
 
+  /// A callee may make tensors of such memory too, so it cannot own any of it.
+  void holdMemory() {
+    if (memory != kNowhere)
+      judge.pending.addBrief(inMemory(), PendingReads::kCannotTell);
+  }
+
   /// Defines the results of a call whose operands are in `operands`, by index.
   BUFINFER_APART void defineResults(Op call, const Summary &summary, Span<std::uint32_t> operands) {
     groups.assign(summary.results.size(), kNowhere);

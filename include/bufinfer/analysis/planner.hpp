@@ -63,6 +63,8 @@ private:
       ++firstWrite;
     if (op.has(kCall))
       operands.assign(op.operands().size(), kNowhere);
+    if (op.has(kCall) && firstWrite < end)
+      calls.holdMemory();
     std::uint32_t source = kNone;
     const std::uint32_t written =
         firstWrite < end ? judge.placeOf(judge.touch(firstWrite).value) : kNone;

@@ -134,13 +134,6 @@ public:
   }
 
 private:
-  static bool hasTensor(ValueRange values) {
-    for (const Value value : values)
-      if (value.type().isTensor())
-        return true;
-    return false;
-  }
-
   void define(Value value) { facts[value.id().index] = {.event = now()}; }
 
   BUFINFER_HOT void visit(Op op) {
@@ -298,6 +291,14 @@ private:
     }
   }
 
+  /// Whether a memref operand may live on in a tensor, or in a memref of memrefs.
+  static bool outlivesMemRefs(Op op) {
+    for (const Value operand : op.operands())
+      if (operand.type().element().isMemRef())
+        return true;
+    return (op.has(kCall) || !op.definition().rewrite) && hasTensor(op.results());
+  }
+
   /// If `op` uses an exposed memref, the memrefs that it defines may alias that one.
   BUFINFER_APART bool usesExposure(Op op) {
     Exposure *merged = nullptr;
@@ -311,6 +312,8 @@ private:
       if (exposure != merged)
         exposure->mergedInto = static_cast<std::uint32_t>(merged - exposures.data());
     }
+    if (merged && outlivesMemRefs(op))
+      merged->escapes = true;
     for (std::uint32_t i = 0; merged && i <= op.numRegions(); ++i)
       for (const Value defined : i < op.numRegions() ? op.body(i).arguments() : op.results())
         exposureByValue[defined.id().index] =

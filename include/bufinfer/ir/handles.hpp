@@ -315,6 +315,13 @@ inline Region Block::region() const { return {store, data().region}; }
 inline Op Block::parent() const { return region().parent(); }
 inline bool Block::isEntry() const { return region().entry() == *this; }
 
+inline bool hasTensor(ValueRange values) {
+  for (const Value value : values)
+    if (value.type().isTensor())
+      return true;
+  return false;
+}
+
 /// The value of an integer or index constant.
 inline std::optional<std::int64_t> constantInt(Value value) {
   const Op op = value.definingOp();

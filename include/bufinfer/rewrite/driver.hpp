@@ -120,13 +120,6 @@ private:
     ValueId value;
   };
 
-  static bool hasTensor(ValueRange values) {
-    for (const Value value : values)
-      if (value.type().isTensor())
-        return true;
-    return false;
-  }
-
   BUFINFER_APART void refuse(Op op) {
     fail(op, concat({"op '", op.name(),
                      "' was not bufferized: it has no rule for tensors; "

@@ -118,7 +118,11 @@ public:
   /// The buffer of an operand, copied unless it has the identity layout.
   Value contiguous(Use use) {
     const Value buffer = operand(use.op(), use.index());
-    return fit(use, buffer, copyType(context(), buffer.type().asMemRef()));
+    const MemRefType plain = copyType(context(), buffer.type().asMemRef());
+    const MemRefType origin = rankedOrigin(buffer).type().asMemRef();
+    return origin.isRanked() && !origin.isIdentity() && !plain.isRanked()
+               ? force(use, buffer, plain)
+               : fit(use, buffer, plain);
   }
 
   /// Ends the rewrite with an error at `op`.
@@ -132,8 +136,11 @@ protected:
   ~Rewriter() = default;
 
   BUFINFER_APART Value fit(Use use, Value buffer, MemRefType type) {
-    if (isCertainCast(buffer.type().asMemRef(), type))
-      return cast(buffer, type);
+    return isCertainCast(buffer.type().asMemRef(), type) ? cast(buffer, type)
+                                                         : force(use, buffer, type);
+  }
+
+  Value force(Use use, Value buffer, MemRefType type) {
     forcedCopies.push_back(use);
     return duplicate(use, buffer, type, Placement::Copied);
   }
@@ -166,12 +173,17 @@ private:
     return made;
   }
 
+  /// The buffer that an unranked one was cast from, as far as that can be seen.
+  static Value rankedOrigin(Value buffer) {
+    while (!buffer.type().isRanked() && buffer.definingOp().has(kPure) &&
+           buffer.owner().operands().size() == 1)
+      buffer = buffer.owner().operand(0);
+    return buffer;
+  }
+
   /// An unranked tensor is copied as the ranked one that it was cast from.
   Value duplicateUnranked(Use use, MemRefType type, Placement placement) {
-    Value ranked = lookup(use.value());
-    while (!ranked.type().isRanked() && ranked.definingOp().has(kPure) &&
-           ranked.owner().operands().size() == 1)
-      ranked = ranked.owner().operand(0);
+    const Value ranked = rankedOrigin(lookup(use.value()));
     if (!ranked.type().is(Kind::MemRef)) {
       fail(use.op(), detail::unrankedCopyMessage(use.value()));
       return ranked;
