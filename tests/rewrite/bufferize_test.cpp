@@ -189,6 +189,16 @@ TEST_CASE("built reshapes and allocations bufferize") {
   CHECK_HAS(print(bufferize(module)->module), "-> (memref<4xf32>, memref<4xf32, 3>)");
 }
 
+TEST_CASE("only what a memref can spell becomes a memory space") {
+  const auto in = [](const std::string &space) {
+    return rewritten(inF("%a = bufferization.alloc_tensor() {memory_space = " + space + "} : !t" +
+                         writing("%a")));
+  };
+  CHECK_HAS(in("9223372036854775808 : i64"), "memref<4xf32, 9223372036854775808 : i64>");
+  for (const char *odd : {"[1]", "1.5", "dense<1> : tensor<1xi8>", "loc(unknown)", "f32"})
+    CHECK_HAS(in(odd), "does not fit");
+}
+
 TEST_CASE("each module has its own globals") {
   const std::string inner =
       "module { func.func @g() -> tensor<f32> { %a = arith.constant dense<1.0> : "

@@ -280,8 +280,7 @@ private:
     Attribute space = in.consume(',') ? attribute() : Attribute();
     if (space.is(Kind::Strided) || space.is(Kind::AffineMap))
       layout = std::exchange(space, in.consume(',') ? attribute() : Attribute());
-    if (space && !space.is(Kind::Int) && !space.is(Kind::String) && !space.is(Kind::Dictionary) &&
-        !space.text().starts_with('#'))
+    if (!isMemorySpace(space))
       in.failAt(start, "unsupported memory space attribute");
     const MemRefType made = ranked ? context.memref(shape, element, Layout::of(layout), space)
                                    : context.unrankedMemRef(element, space);

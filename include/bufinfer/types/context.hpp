@@ -79,7 +79,8 @@ public:
   BUFINFER_HOT MemRefType memref(Ints shape, Type element, Layout layout = {},
                                  Attribute space = {}) {
     const std::size_t rank = shape.size();
-    if (rank > limits::kRank || (layout.map.is(Kind::AffineMap) && layout.map.numDims() != rank))
+    if (rank > limits::kRank || (space && !isMemorySpace(space)) ||
+        (layout.map.is(Kind::AffineMap) && layout.map.numDims() != rank))
       return {};
     Dims derived;
     deriveStrides(shape, layout, derived);
@@ -96,6 +97,8 @@ public:
                               {element.raw(), plainIfZero(space).raw(), layout.map.raw()});
   }
   BUFINFER_APART MemRefType unrankedMemRef(Type element, Attribute space = {}) {
+    if (!isMemorySpace(space))
+      return {};
     return shaped<MemRefType>(Kind::UnrankedMemRef, {}, {},
                               {element.raw(), plainIfZero(space).raw()});
   }

@@ -205,6 +205,19 @@ inline Type Attribute::type() const {
   return Type(typed ? part(0) : nullptr);
 }
 
+/// Null, an integer, a string, a dictionary, or an attribute of a dialect or a host.
+inline bool isMemorySpace(Attribute space) {
+  if (!space.is(Kind::Opaque))
+    return !space || space.is(Kind::Int) || space.is(Kind::String) || space.is(Kind::Dictionary);
+  if (space.text().starts_with('#') || space.host() != 0)
+    return true;
+  for (const std::string_view builtin : {"loc", "affine_set", "array", "distinct"})
+    if (space.text().starts_with(builtin) &&
+        space.text().find_first_of("(<[") != std::string_view::npos)
+      return false;
+  return !space.type().isShaped() && !space.type().is(Kind::Float);
+}
+
 /// Whether two shaped types agree in rank, sizes and element type.
 inline bool sameShapeAndElement(Type a, Type b) {
   return a.isRanked() == b.isRanked() && a.element() == b.element() && a.shape() == b.shape();
