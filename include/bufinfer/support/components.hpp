@@ -5,6 +5,7 @@
 #include "bufinfer/support/id.hpp"
 
 #include <algorithm>
+#include <vector>
 
 namespace bufinfer::detail {
 
