@@ -36,8 +36,7 @@ struct Adaptor {
     case Op::Blur:
       return rule.sameAs(in[0]);
     case Op::Transpose:
-      rule.custom(transposed).from(in[0]);
-      return;
+      return rule.permute(in[0], {1, 0});
     case Op::Choose:
       rule.merge("the two choices are in different memories").from(in[0]).from(in[1]);
       return;
@@ -45,13 +44,6 @@ struct Adaptor {
       rule.loopCarried().from(in[0]).from(in[1]);
       return;
     }
-  }
-
-  static bufinfer::MemRefType transposed(const bufinfer::CustomInputs &in) {
-    const bufinfer::MemRefType from = in.inputs[0];
-    const std::array strides{from.strides()[1], from.strides()[0]};
-    return in.context.memrefLike(in.tensor, bufinfer::Layout::strided(strides, from.offset()),
-                                 from.space());
   }
 };
 

@@ -42,6 +42,18 @@ TEST_CASE("A view is the cause, or leads to it") {
   CHECK(chains(g, g.same(copyOf(g.given({4, dyn}, {64, 1})))) == "copy: %11");
 }
 
+TEST_CASE("A stride is followed through permutations, broadcasts and new buffers") {
+  RuleGraph g;
+  const V rows = g.fresh({8, dyn});
+  const V turned = g.permute(rows, {1, 0}, {dyn, 8});
+  const V repeated = g.broadcast(turned, {0, 2}, {dyn, 3, 8});
+  CHECK(chains(g, repeated) == "dynamic-size: %2 %1 %0");
+  CHECK(chains(g, g.freshWithLayoutOf(turned)) == "dynamic-size: %3 %1 %0");
+  CHECK(chains(g, g.freshWithLayoutOf(repeated)) == "allocation: %4");
+  const Attribute open = g.context.strided({dyn}, 0);
+  CHECK(chains(g, g.add({4}, [=](Rule<V> &r) { r.freshWithLayout(open); })) == "given: %5");
+}
+
 TEST_CASE("A static type says where it comes from") {
   RuleGraph g;
   const V window = g.slice(g.same(g.fresh({8, 8})), {1, 1}, {2, 2}, {1, 1});

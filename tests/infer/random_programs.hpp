@@ -65,7 +65,7 @@ private:
 
   V operation(const std::vector<V> &scope) {
     const In from = operand(scope);
-    switch (below(features.collapses ? 7 : 6)) {
+    switch (below(features.collapses ? 10 : 8)) {
     case 0:
       return slice(from, {pick({0, 0, 1, dyn}), 0}, shape, {pick({1, 1, 2, dyn}), 1});
     case 1:
@@ -75,6 +75,12 @@ private:
     case 3:
       return add(shape, [=](Rule<V> &r) { r.freshLike(from); });
     case 6:
+      return cast(permute(cast(from, {2, 2}), {1, 0}, {2, 2}), shape);
+    case 7:
+      return broadcast(slice(from, {0, 0}, {1, 2}, {1, 1}), {0, 1}, shape);
+    case 9: // Like a collapse, it is not monotone.
+      return freshWithLayoutOf(from);
+    case 8:
       return expand(slice(collapse(from, {2}, {dyn}), {0}, {dyn}, {pick({1, 2})}), {2}, shape);
     default:
       return same(from);

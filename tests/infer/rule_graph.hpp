@@ -70,6 +70,15 @@ struct RuleGraph {
   V collapse(In source, const Numbers &groups, Ints shape) {
     return add(shape, [=](Rule<V> &r) { r.collapse(source, groups); });
   }
+  V permute(In source, const Numbers &order, Ints shape) {
+    return add(shape, [=](Rule<V> &r) { r.permute(source, order); });
+  }
+  V broadcast(In source, const Numbers &dims, Ints shape) {
+    return add(shape, [=](Rule<V> &r) { r.broadcast(source, dims); });
+  }
+  V freshWithLayoutOf(In source) {
+    return add(typeOf(source.value), [=](Rule<V> &r) { r.freshWithLayoutOf(source); });
+  }
   V merge(const std::vector<In> &inputs) {
     return add(typeOf(inputs[0].value),
                [=](Rule<V> &r) { addAll(r.merge("branches disagree"), inputs); });

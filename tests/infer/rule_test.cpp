@@ -32,6 +32,39 @@ TEST_CASE("Rules over one input") {
   CHECK(infer(g, g.add({9}, [=](Rule<V> &r) { r.freshLike(in); })) == "memref<9xf32, 3>");
 }
 
+TEST_CASE("Permuted and broadcast views") {
+  RuleGraph g;
+  const V in = g.given({2, 1, 4}, {16, 8, 2}, 1, 3);
+  CHECK(infer(g, g.permute(in, {2, 0, 1}, {4, 2, 1})) ==
+        "memref<4x2x1xf32, strided<[2, 16, 8], offset: 1>, 3>");
+  CHECK(infer(g, g.broadcast(in, {0, 1, 3}, {2, 5, dyn, 4})) ==
+        "memref<2x5x?x4xf32, strided<[16, 0, 0, 2], offset: 1>, 3>");
+  CHECK(infer(g, g.broadcast(g.fresh({}), {}, {3})) == "memref<3xf32, strided<[0]>>");
+  for (const V bad :
+       {g.permute(in, {0, 0, 1}, {2, 2, 1}), g.permute(in, {2, 0, 1}, {2, 1, 4}),
+        g.permute(in, {0, 1}, {2, 1}), g.broadcast(in, {0, 1, 3}, {2, 1, 4}),
+        g.broadcast(in, {0, 1, 2}, {3, 1, 4}), g.broadcast(in, {-1, 1, 2}, {2, 1, 4})})
+    CHECK(infer(g, bad).find("does not fit") != std::string::npos);
+}
+
+TEST_CASE("A new buffer may have a layout, but none in which elements overlap") {
+  RuleGraph g;
+  const auto laidOut = [&](Ints strides) {
+    return g.add({4, 8}, [layout = g.context.strided(strides, 0)](Rule<V> &r) {
+      r.freshWithLayout(layout);
+    });
+  };
+  CHECK(infer(g, laidOut({1, 4})) == "memref<4x8xf32, strided<[1, 4]>>");
+  CHECK(infer(g, laidOut({1, 4}), {noDefaultSpace}) == "error: could not infer memory space");
+  CHECK(infer(g, laidOut({0, 1})).find("does not fit") != std::string::npos);
+  CHECK(infer(g, laidOut({1})).find("does not fit") != std::string::npos);
+  const V placed = g.add(
+      {4}, [&](Rule<V> &r) { r.freshWithLayout(g.context.strided({2}, 0), g.context.integer(1)); });
+  CHECK(infer(g, placed, {noDefaultSpace}) == "memref<4xf32, strided<[2]>, 1>");
+  CHECK(infer(g, g.freshWithLayoutOf(placed)) == "memref<4xf32, strided<[2]>, 1>");
+  CHECK(infer(g, g.freshWithLayoutOf(g.broadcast(placed, {1}, {2, 4}))) == "memref<2x4xf32, 1>");
+}
+
 TEST_CASE("A copied input is a new allocation in its space") {
   RuleGraph g;
   const V in = g.given({8}, {2}, 1, 3);

@@ -29,6 +29,25 @@ TEST_CASE_METHOD(Types, "A slice may drop sizes of 1 and no others") {
   CHECK_FALSE(reduced({1, 1}));
 }
 
+TEST_CASE_METHOD(Types, "A source without strides is copied before it is permuted or broadcast") {
+  CHECK(permuteType(context, withoutStrides({2, 4}), tensor({4, 2}), {1, 0}) ==
+        strided({4, 2}, {1, 4}));
+  CHECK(broadcastType(context, withoutStrides({4}), tensor({4, 2}), {0}) ==
+        strided({4, 2}, {1, 0}));
+}
+
+TEST_CASE_METHOD(Types, "Strides tell whether elements overlap") {
+  for (const MemRefType type : {strided({4}, {0}), strided({dyn, 2}, {0, dyn}),
+                                strided({3, 3}, {1, 1}), strided({4, 3}, {2, -3})})
+    CHECK((overlapsItself(type) && mayOverlapItself(type)));
+  for (const MemRefType type :
+       {identity({4, dyn}), strided({1, 4}, {0, 1}), strided({0, 4}, {1, 0}),
+        strided({4, 8}, {1, 4}), strided({dyn, dyn}, {4, 1}), strided({4, 4}, {dyn, dyn})})
+    CHECK_FALSE((overlapsItself(type) || mayOverlapItself(type)));
+  for (const MemRefType type : {strided({2, 2, 2}, {1, 2, 3}), withoutStrides({8})})
+    CHECK((!overlapsItself(type) && mayOverlapItself(type)));
+}
+
 TEST_CASE_METHOD(Types, "A cast keeps a ranked layout and the space") {
   const MemRefType unranked = context.unrankedMemRef(f32, context.integer(1));
   CHECK(castType(context, strided({4}, {2}, 1), tensor({dyn})) == strided({dyn}, {2}, 1));

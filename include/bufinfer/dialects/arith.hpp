@@ -231,7 +231,8 @@ inline constexpr OpDefinition kSelect{
         },
 };
 
-/// The elements change their width, so they are converted into a new buffer of the same layout.
+/// The elements change their width, so they are converted into a new buffer. It has the same
+/// layout, unless its elements would overlap in that.
 inline constexpr OpDefinition kIndexCast{
     .name = "arith.index_cast",
     .operands = "_",
@@ -239,7 +240,7 @@ inline constexpr OpDefinition kIndexCast{
     .traits = kPure,
     .syntax = family::conversionSyntax,
     .verify = detail::verifyIndexCast,
-    .typeRule = [](Value, TypeRule &rule) { rule.cast(rule.operand(0)); },
+    .typeRule = [](Value, TypeRule &rule) { rule.freshWithLayoutOf(rule.operand(0)); },
     .rewrite =
         [](Op op, Rewriter &r) {
           const Value source = r.operand(op, 0);

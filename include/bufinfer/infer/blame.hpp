@@ -33,7 +33,10 @@ inline Cause blameSource(RuleKind kind, MemRefType type, Part part) {
   case RuleKind::Fixed:
     return Cause::Given;
   case RuleKind::Fresh:
+  case RuleKind::FreshWithLayoutOf:
     return Cause::Allocation;
+  case RuleKind::FreshWithLayout:
+    return part == kWholeType ? Cause::Allocation : Cause::Given;
   case RuleKind::Boundary:
     return Cause::Boundary;
   case RuleKind::Custom:
@@ -45,13 +48,6 @@ inline Cause blameSource(RuleKind kind, MemRefType type, Part part) {
   }
 }
 
-/// Whether a view must copy `source` first, though nobody asked it to.
-inline bool viewCopies(RuleKind kind, MemRefType source, Ints numbers) {
-  if (kind == RuleKind::Collapse)
-    return !isCollapsible(source, numbers);
-  return (kind == RuleKind::Slice || kind == RuleKind::Expand) && !source.hasStrides();
-}
-
 /// A view of `source` whose `type` is dynamic in some part.
 struct ViewBlame {
   MemRefType source;
@@ -61,7 +57,10 @@ struct ViewBlame {
 
   /// The cause that lies in the view itself. It counts only if nothing is `inherited`.
   Cause blame(RuleKind kind, Part part) {
-    if (kind == RuleKind::Cast && !(source.isRanked() && type.isRanked()))
+    if (kind == RuleKind::FreshWithLayoutOf && mayOverlapItself(source))
+      return blameSource(kind, type, part);
+    if ((kind == RuleKind::Cast || kind == RuleKind::FreshWithLayoutOf) &&
+        !(source.isRanked() && type.isRanked()))
       return Cause::Unranked;
     if (part == kWholeType)
       return inherit(part, Cause::Copy);
@@ -73,6 +72,10 @@ struct ViewBlame {
       return expandedStride(part);
     if (kind == RuleKind::Collapse && part != kOffsetPart)
       return collapsedStride(part);
+    if (kind == RuleKind::Permute && part != kOffsetPart)
+      return inherit(static_cast<std::size_t>(numbers[part]), Cause::Overflow);
+    if (kind == RuleKind::Broadcast && part != kOffsetPart)
+      return broadcastStride(part);
     return inherit(part, Cause::Overflow);
   }
 
@@ -109,6 +112,12 @@ private:
       end += static_cast<std::size_t>(numbers[++group]);
     const Ints inner = type.shape().subspan(part + 1U, end - part - 1);
     return countDynamic(inner) != 0 ? Cause::DynamicSize : inherit(group, Cause::Overflow);
+  }
+
+  /// New dimensions have the stride 0, so a dynamic one is the source's.
+  Cause broadcastStride(Part part) {
+    const auto dim = std::find(numbers.begin(), numbers.end(), part) - numbers.begin();
+    return inherit(static_cast<std::size_t>(dim), Cause::Overflow);
   }
 
   Cause collapsedStride(Part part) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "bufinfer/infer/blame.hpp"
+#include "bufinfer/infer/copies.hpp"
 #include "bufinfer/infer/history.hpp"
 #include "bufinfer/infer/shortest_chains.hpp"
 

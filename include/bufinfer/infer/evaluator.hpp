@@ -175,6 +175,16 @@ private:
     });
   }
 
+  BUFINFER_APART Outcome freshWithLayout(TensorType tensor, const RuleRecord &rule) {
+    const std::optional<Attribute> space =
+        rule.explicitSpace || !tensor ? Attribute(rule.parameter) : defaultSpace(tensor);
+    if (!space)
+      return {{}, Fault::NoSpace};
+    const MemRefType type =
+        adaptor.context().memrefLike(tensor, Layout::of(Attribute(rule.layout)), *space);
+    return checked(overlapsItself(type) ? MemRefType() : type, tensor);
+  }
+
   BUFINFER_HOT Outcome evaluateOther(TensorType tensor, const RuleRecord &rule,
                                      const RulePool<Value> &pool) {
     switch (rule.kind) {
@@ -186,6 +196,8 @@ private:
                               rule.parameter ? Fault::None : Fault::Misfit};
     case RuleKind::Boundary:
       return boundary(tensor, rule);
+    case RuleKind::FreshWithLayout:
+      return freshWithLayout(tensor, rule);
     case RuleKind::Custom:
       return custom(tensor, rule, pool);
     case RuleKind::Invalid:
@@ -213,6 +225,13 @@ private:
       return expandType(context, source, tensor, numbers);
     case RuleKind::Collapse:
       return collapseType(context, source, tensor, numbers);
+    case RuleKind::Permute:
+      return permuteType(context, source, tensor, numbers);
+    case RuleKind::Broadcast:
+      return broadcastType(context, source, tensor, numbers);
+    case RuleKind::FreshWithLayoutOf:
+      return castType(context, mayOverlapItself(source) ? copyType(context, source) : source,
+                      tensor);
     default:
       return identityLayout(context, tensor, source ? source.space() : Attribute(rule.parameter));
     }

@@ -82,11 +82,16 @@ private:
     case RuleKind::Slice:
       return "is a slice of ";
     case RuleKind::Cast:
+    case RuleKind::FreshWithLayoutOf:
       return "keeps the layout of ";
     case RuleKind::Expand:
       return "expands ";
     case RuleKind::Collapse:
       return "collapses ";
+    case RuleKind::Permute:
+      return "permutes the dimensions of ";
+    case RuleKind::Broadcast:
+      return "broadcasts ";
     default:
       return "is a join that must cover ";
     }
@@ -111,7 +116,8 @@ private:
     case Cause::Unranked:
       return "is a cast from or to an unranked type, which has no layout";
     case Cause::Given:
-      return "has a memref type that is given";
+      return link.kind == RuleKind::FreshWithLayout ? "is a new allocation whose layout is given"
+                                                    : "has a memref type that is given";
     case Cause::Custom:
       return "has its type from a custom rule";
     case Cause::Allocation:

@@ -25,6 +25,10 @@ enum class RuleKind : std::uint8_t {
   Collapse,
   Custom,
   Invalid,
+  Permute,
+  Broadcast,
+  FreshWithLayout,
+  FreshWithLayoutOf,
 };
 
 /// A value that a rule reads.
@@ -56,7 +60,7 @@ namespace detail {
 /// One recorded rule. Its lists are ranges of a `RulePool`.
 struct RuleRecord {
   RuleKind kind = RuleKind::Unknown;
-  bool explicitSpace = false; ///< `Fresh`: `parameter` is the space.
+  bool explicitSpace = false; ///< `Fresh`, `FreshWithLayout`: `parameter` is the space.
   bool dynamicLayout = false; ///< `Boundary`: fully dynamic; otherwise `parameter` is the layout.
   bool defaultOnConflict = false;
   std::uint32_t firstInput = 0;
@@ -65,7 +69,10 @@ struct RuleRecord {
   std::uint32_t numInts = 0;
   std::uint32_t custom = 0;
   const Node *parameter = nullptr;
-  const char *message = nullptr;
+  union { // No rule has both, and the engine's speed depends on the size of a record.
+    const char *message = nullptr;
+    const Node *layout; ///< Of `FreshWithLayout`.
+  };
 };
 
 /// The lists of the rules that are being worked on, last in and first out.
@@ -126,6 +133,20 @@ public:
   }
   /// The identity layout, in the memory space of `source`.
   void freshLike(In source) { unary(RuleKind::Fresh, source); }
+  /// A new allocation in the default space, with this layout; null is the identity. A layout in
+  /// which elements overlap is an error.
+  void freshWithLayout(Attribute layout) {
+    record.kind = RuleKind::FreshWithLayout;
+    record.layout = layout.raw();
+  }
+  /// The same in `space`.
+  void freshWithLayout(Attribute layout, Attribute space) {
+    freshIn(space);
+    freshWithLayout(layout);
+  }
+  /// A new allocation with the layout and space of `source`. Where that layout may let elements
+  /// overlap, it has the identity layout instead.
+  void freshWithLayoutOf(In source) { unary(RuleKind::FreshWithLayoutOf, source); }
 
   /// A function's argument or result in the default space, with this layout; null is the identity.
   void boundary(Attribute layout = {}) {
@@ -189,6 +210,17 @@ public:
   void collapse(In source, Ints groups) {
     unary(RuleKind::Collapse, source);
     append(groups);
+  }
+  /// Dimension `i` is dimension `order[i]` of `source`.
+  void permute(In source, Ints order) {
+    unary(RuleKind::Permute, source);
+    append(order);
+  }
+  /// Dimension `i` of `source` becomes dimension `dims[i]`. The elements repeat, with a stride of
+  /// 0, along every other dimension and along one that a size of 1 is stretched over.
+  void broadcast(In source, Ints dims) {
+    unary(RuleKind::Broadcast, source);
+    append(dims);
   }
 
   /// Any function of the types of the inputs added with `from`.

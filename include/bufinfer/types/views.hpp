@@ -1,4 +1,4 @@
-// The arithmetic of views: the memref type of a slice, cast, expansion or collapse.
+// The arithmetic of views: the memref type of a slice, cast, reshape, permutation or broadcast.
 //
 // Each function takes the source's buffer type and the result's shaped type, and gives null if
 // the two do not fit the view.
@@ -133,6 +133,125 @@ BUFINFER_HOT inline MemRefType collapseType(Context &context, MemRefType source,
       !detail::reshapesAsIdentity(source) && collapsedStrides(source, groups, strides);
   return context.memrefLike(result, strided ? Layout::strided(strides, source.offset()) : Layout(),
                             source.space());
+}
+
+namespace detail {
+
+/// Whether `dims` names dimensions below `rank`, each at most once.
+inline bool areDistinctDims(Ints dims, std::size_t rank) {
+  Dims seen(rank, 0);
+  for (const std::int64_t dim : dims)
+    if (dim < 0 || std::size_t(dim) >= rank || seen[std::size_t(dim)]++ != 0)
+      return false;
+  return true;
+}
+
+} // namespace detail
+
+/// Dimension `i` is dimension `order[i]` of `source`. A source without strides is copied first.
+BUFINFER_APART inline MemRefType permuteType(Context &context, MemRefType source, Type result,
+                                             Ints order) {
+  if (!source.isRanked() || !result.isRanked() || order.size() != source.rank() ||
+      order.size() != result.rank() || !detail::areDistinctDims(order, source.rank()))
+    return {};
+  if (!source.hasStrides())
+    source = copyType(context, source);
+  Dims strides;
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    const auto from = static_cast<std::size_t>(order[i]);
+    if (result.shape()[i] != source.shape()[from])
+      return {};
+    strides.push_back(source.strides()[from]);
+  }
+  return context.memrefLike(result, Layout::strided(strides, source.offset()), source.space());
+}
+
+/// Dimension `i` of `source` becomes dimension `dims[i]`, and keeps its size unless that is 1.
+/// Stretched and new dimensions have the stride 0. A source without strides is copied first.
+BUFINFER_APART inline MemRefType broadcastType(Context &context, MemRefType source, Type result,
+                                               Ints dims) {
+  if (!source.isRanked() || !result.isRanked() || dims.size() != source.rank() ||
+      !detail::areDistinctDims(dims, result.rank()))
+    return {};
+  if (!source.hasStrides())
+    source = copyType(context, source);
+  Dims strides(result.rank(), 0);
+  for (std::size_t i = 0; i < dims.size(); ++i) {
+    const auto to = static_cast<std::size_t>(dims[i]);
+    if (result.shape()[to] == source.shape()[i])
+      strides[to] = source.strides()[i];
+    else if (source.shape()[i] != 1)
+      return {};
+  }
+  return context.memrefLike(result, Layout::strided(strides, source.offset()), source.space());
+}
+
+namespace detail {
+
+/// How far the index of a dimension can move, and how far each step takes the address.
+struct Travel {
+  std::int64_t steps = 0;
+  std::int64_t distance = 0;
+};
+
+/// A dynamic size is taken to be 2, the least at which its stride matters. Nothing is known of a
+/// dynamic stride, so it takes no steps.
+inline Travel travelAlong(MemRefType type, std::size_t dim) {
+  const std::int64_t size = type.shape()[dim];
+  const std::int64_t stride = type.strides()[dim];
+  if (stride == kDynamic)
+    return {};
+  return {size == kDynamic ? 1 : size - 1, stride < 0 ? -stride : stride};
+}
+
+/// Whether some steps along `a` go exactly as far as some along `b`. No distance is 0.
+inline bool travelsMeet(Travel a, Travel b) {
+  std::int64_t divisor = a.distance; // Euclid's algorithm, which spares including <numeric>.
+  for (std::int64_t rest = b.distance; rest != 0;) {
+    const std::int64_t next = divisor % rest;
+    divisor = rest;
+    rest = next;
+  }
+  return b.distance / divisor <= a.steps && a.distance / divisor <= b.steps;
+}
+
+} // namespace detail
+
+/// Whether the static strides make two elements share an address: one stride is 0, or steps along
+/// two dimensions meet. A dynamic size counts as more than 1. Such a buffer must not be written.
+inline bool overlapsItself(MemRefType type) {
+  if (!type.hasStrides() || type.isIdentity() || type.numElements() == 0)
+    return false;
+  for (std::size_t i = 0; i < type.rank(); ++i) {
+    const detail::Travel travel = detail::travelAlong(type, i);
+    if (travel.steps == 0)
+      continue;
+    if (travel.distance == 0)
+      return true;
+    for (std::size_t j = 0; j < i; ++j)
+      if (const detail::Travel other = detail::travelAlong(type, j);
+          other.steps != 0 && detail::travelsMeet(travel, other))
+        return true;
+  }
+  return false;
+}
+
+/// The cautious form of `overlapsItself`. It is false only if each static stride steps past all
+/// that the smaller ones reach, as in every slice, reshape or permutation of an allocation.
+BUFINFER_APART inline bool mayOverlapItself(MemRefType type) {
+  if (!type.isRanked() || type.isIdentity() || type.numElements() == 0)
+    return false;
+  for (std::size_t i = 0; i < type.rank(); ++i) {
+    const detail::Travel travel = detail::travelAlong(type, i);
+    std::int64_t reach = 0;
+    for (std::size_t j = 0; j < type.rank(); ++j)
+      if (const detail::Travel other = detail::travelAlong(type, j);
+          j != i && other.distance <= travel.distance)
+        reach = addOrDynamic(reach, mulOrDynamic(other.steps, other.distance));
+    if (travel.steps != 0 && (reach == kDynamic || reach >= travel.distance))
+      return true;
+  }
+  return !type.hasStrides();
 }
 
 /// Whether every buffer of type `from` also has type `to`, so that a cast is certain to hold.
