@@ -1,11 +1,13 @@
 // The tool's command line.
 #pragma once
 
-#include <bufinfer/ir/options.hpp>
+#include <bufinfer/ir/filter.hpp>
 #include <bufinfer/support/result.hpp>
 
 #include <array>
+#include <charconv>
 #include <string>
+#include <vector>
 
 namespace tool {
 
@@ -31,7 +33,11 @@ bufferization:
   --bufferize-function-boundaries=false  signatures keep their tensors
   --allow-unknown-ops          leave ops that have no rule on tensors
   --require-equivalent-yields  refuse a loop that yields another buffer than it was given
+  --allow-return-allocs-from-loops  the opposite, which is the default
   --copy-before-write          no analysis: copy at every write
+  --no-analysis-func-filter=F,G  the same, in these functions only
+  --dialect-filter=A,B         leave the ops of all other dialects on tensors
+  --buffer-alignment=N         of new buffers, in bytes: 64 by default, 0 for none
 
 output:
   -o FILE                      replaced only if the command succeeds
@@ -45,6 +51,18 @@ output:
 
 exit status: 0 on success, 1 for a fault in the input, 2 for a wrong call
 )";
+
+/// The library's errors name fields of `Options`. This adds a note with the flag for each.
+inline bufinfer::Diagnostic withFlags(bufinfer::Diagnostic error) {
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 2> flags{{
+      {"Options::allowUnknownOps", "--allow-unknown-ops"},
+      {"Options::bufferizeFunctionBoundaries", "--bufferize-function-boundaries=false"},
+  }};
+  for (const auto &[field, flag] : flags)
+    if (error.message.find(field) != std::string::npos)
+      error.notes.push_back({{}, "on the command line, pass " + std::string(flag)});
+  return error;
+}
 
 enum class Command : std::uint8_t { Types, Explain, Analyze, Bufferize, Print, Help, Version };
 
@@ -138,6 +156,34 @@ private:
     return 0;
   }
 
+  /// The value of a switch, in any of the spellings that `mlir-opt` takes.
+  bool isOn() {
+    if (value.empty() || value == "1" || value == "True" || value == "TRUE")
+      return true;
+    return value != "0" && value != "False" && value != "FALSE" && choose({"true", "false"}) == 0;
+  }
+
+  std::int64_t alignment() {
+    std::int64_t bytes = -1;
+    const char *end = value.data() + value.size();
+    if (std::from_chars(value.data(), end, bytes).ptr != end || bytes < 0 ||
+        (bytes & (bytes - 1)) != 0)
+      error =
+          bufinfer::detail::concat({"--", name, " takes a power of two or 0, not '", value, "'"});
+    return bytes;
+  }
+
+  /// The option's value, split at its commas.
+  std::vector<std::string> names() const {
+    std::vector<std::string> all;
+    for (std::size_t start = 0, end = 0; start < value.size(); start = end + 1) {
+      end = std::min(value.find(',', start), value.size());
+      if (end != start)
+        all.emplace_back(value.substr(start, end - start));
+    }
+    return all;
+  }
+
   void option(std::string_view word) {
     const std::size_t equals = word.find('=');
     name = word.substr(0, equals).substr(word.starts_with("--") ? 2 : 1);
@@ -159,10 +205,18 @@ private:
     }};
     for (const auto &[known, flag] : switches)
       if (name == known) {
-        *flag = equals == std::string_view::npos || choose({"true", "false"}) == 0;
+        *flag = isOn();
         return;
       }
-    if (name == "join")
+    if (name == "allow-return-allocs-from-loops")
+      options.requireEquivalentYields = !isOn();
+    else if (name == "buffer-alignment")
+      options.bufferAlignment = alignment();
+    else if (name == "dialect-filter")
+      options.opFilter = names().empty() ? bufinfer::OpFilter() : bufinfer::onlyDialects(names());
+    else if (name == "no-analysis-func-filter")
+      options.noAnalysisFunctions = names();
+    else if (name == "join")
       options.join =
           choose({"strides", "dynamic"}) == 0 ? bufinfer::AnyJoin() : bufinfer::PromoteToDynamic();
     else if (name == "function-boundary-type-conversion")

@@ -50,7 +50,7 @@ int run(const tool::Arguments &arguments, tool::Output &output) {
         status = complain(fault);
     else
       for (const SharedDiagnostic &error : errors)
-        status = complain(*error);
+        status = complain(tool::withFlags(*error));
   }
   if (arguments.timing)
     runner.printTimes(stderr);

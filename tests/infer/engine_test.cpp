@@ -27,6 +27,32 @@ TEST_CASE("A failure is shared by its users and hides no other type") {
   CHECK(show(engine.getBufferType(good)) == "memref<4xf32>");
 }
 
+TEST_CASE("An engine stays sound after a callback throws") {
+  struct Interrupted {};
+  int callsLeft = 0;
+  const auto call = [&] {
+    if (callsLeft-- == 0)
+      throw Interrupted();
+  };
+  RuleGraph g;
+  const V init = g.add({4}, [&](Rule<V> &r) { call(), r.fresh(); });
+  const V window = g.given({4}, {1}, 2);
+  const V last = g.same(g.loop(init, [&](V x) {
+    return g.merge({g.add({4}, [&, x](Rule<V> &r) { r.sameAs(x), call(); }), window});
+  }));
+  const AnyJoin join = [&](Context &context, MemRefType a, MemRefType b) {
+    return call(), KeepCommonStrides()(context, a, b);
+  };
+  // The two rules that call, and then the joins that solve the cycle.
+  for (int failing = 0; failing < 4; ++failing) {
+    GraphEngine engine(g, {}, join);
+    callsLeft = failing;
+    CHECK_THROWS_AS(engine.getBufferType(last), Interrupted);
+    CHECK(show(engine.getBufferType(last)) == "memref<4xf32, strided<[1], offset: ?>>");
+    CHECK(show(engine.getBufferType(init)) == "memref<4xf32>");
+  }
+}
+
 TEST_CASE("An engine forgets when the adaptor's version changes") {
   RuleGraph g;
   const V source = g.fresh({4});

@@ -1,46 +1,9 @@
-#include "analysis/fixture.hpp"
+#include "rewrite/fixture.hpp"
 
 // The IR is put together from pieces.
 // NOLINTBEGIN(*-suspicious-missing-comma)
 namespace bufinfer::test {
 namespace {
-
-constexpr BoundaryLayout kIdentity = BoundaryLayout::Identity;
-
-/// The new module as text, or the error. It must verify, read back, and have the predicted types.
-std::string rewritten(const std::string &text, const Options &options = {.boundary = kIdentity},
-                      const BufferOps &ops = standardBufferOps()) {
-  const Module module = parsed(text);
-  const std::string before = print(module);
-  const Result<Bufferized> result = bufferize(module, options, ops);
-  CHECK(print(module) == before);
-  if (!result)
-    return result.error().message;
-  CHECK(verify(result->module).error().message == kNothing);
-  const Analysis analysis = *analyze(module, options);
-  ModuleEngine<> engine(module, options, &analysis.decisions());
-  for (const Value value : tensorValues(module))
-    if (const Value buffer = result->bufferOf(value))
-      CHECK(buffer.type().str() == spelled(engine.getBufferType(value)));
-  return print(parsed(print(result->module)));
-}
-
-/// The memref, linalg and bufferization ops of a text, in order; the first without their prefix.
-std::string opsOf(const std::string &text) {
-  std::string names;
-  walk(parsed(text), [&](Op op) {
-    const std::string_view name = op.name();
-    if (name.starts_with("memref.") || name.starts_with("bufferization.") ||
-        (name.starts_with("linalg.") && !op.parent().name().starts_with("linalg.")))
-      names.append(names.empty() ? "" : " ")
-          .append(name.substr(name.starts_with("memref.") ? 7 : 0));
-  });
-  return names;
-}
-
-std::string opsFor(const std::string &ops, const std::string &others = "") {
-  return opsOf(rewritten(inF(ops, others)));
-}
 
 const std::string kRowOfM = "%s = tensor.extract_slice %m[%i, 0] [1, 4] [1, 1] : !m to !t ";
 const std::string kRowBack =
@@ -258,13 +221,14 @@ TEST_CASE("a copy that a layout forces is written back") {
         "subview alloc copy collapse_shape store expand_shape subview copy load");
 }
 
-TEST_CASE("an unranked tensor is copied as what it was cast from") {
+TEST_CASE(
+    "an unranked tensor is copied as what it was cast from, or else by its shape at run time") {
   const std::string calls =
       "func.call @g(%a) : (tensor<*xf32>) -> () func.call @g(%a) : (tensor<*xf32>) -> () ";
   const std::string g = "func.func private @g(tensor<*xf32>) ";
   CHECK(opsFor("%a = tensor.cast %t : !t to tensor<*xf32> " + calls, g) == "cast alloc copy cast");
-  CHECK_HAS(rewritten(g + "func.func @f(%a: tensor<*xf32>) {" + calls + "return }"),
-            "cannot copy the unranked tensor %a");
+  CHECK(opsOf(rewritten(g + "func.func @f(%a: tensor<*xf32>) {" + calls + "return }")) ==
+        "rank alloc dim store alloc reshape copy");
 }
 
 TEST_CASE("users choose how to allocate and copy") {

@@ -80,6 +80,10 @@ TEST_CASE("syntax from older MLIR gets the new form") {
                 {
                     {"%r = bufferization.to_memref %t : memref<8xf32>",
                      "it is now 'bufferization.to_buffer'"},
+                    {"%r = tensor.pack %t", "it is now 'linalg.pack'"},
+                    {R"("tensor.unpack"(%t) : (tensor<8xf32>) -> ())", "it is now 'linalg.unpack'"},
+                    {"linalg.matmul_transpose_b ins(", "now 'linalg.matmul' with indexing_maps"},
+                    {"linalg.elemwise_unary ins(", "it is now 'linalg.elementwise'"},
                     {"%r = bufferization.to_tensor %m : memref<8xf32>", "'to' and the result type"},
                     {"%r = tensor.expand_shape %t [[0, 1]] : tensor<8xf32> into tensor<2x4xf32>",
                      "output_shape"},

@@ -27,9 +27,9 @@ public:
   ModulePlanner(const Module &module, const Options &options, const Decisions *given,
                 Findings &findings)
       : links(module.storage()), functions(links.allFunctions()),
-        crosses(options.bufferizeFunctionBoundaries),
+        crosses(bufferizesSignatures(module.storage(), options)),
         survey(module.storage(), links, crosses ? &summaries : nullptr, findings.places.windows,
-               findings.facts),
+               findings.facts, options),
         planner(survey, findings.places, links, options, given), verdicts(functions.size() + 1) {
     findings.facts.resize(module.storage().values.size());
     findings.places.reserve(2 * findings.facts.size());

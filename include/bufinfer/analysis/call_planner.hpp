@@ -13,7 +13,7 @@ public:
 
   /// A caller passes a written argument in a buffer of its own, so all can be taken as separate.
   void defineArgument(Value argument) {
-    const bool writable = judge.options.bufferizeFunctionBoundaries &&
+    const bool writable = judge.survey.crossesFunctions() &&
                           isWritableArgument(Function(argument.owner()), argument.index());
     judge.define(argument.id(), places.buffer(argument.type(), 0, !writable));
   }

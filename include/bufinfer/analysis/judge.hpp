@@ -98,11 +98,6 @@ public:
                                     std::uint32_t cause = kNone) {
     if (!given || reason == CopyReason::Overlap)
       verdicts->copies.push_back(describe(t, reason, cause));
-    if (!given && !hasRankedOrigin(touch(t).value)) {
-      const Copy &needed = verdicts->copies.back();
-      fail({needed.operand.op().location(), unrankedCopyMessage(needed.operand.value()),
-            needed.notes()});
-    }
     return freshPlace(t);
   }
 
@@ -130,7 +125,7 @@ private:
                                      std::uint32_t &cause) {
     const Loop &loop = survey.loopAt(touch(t).event);
     const std::uint32_t born = places[part].born;
-    if (options.copyBeforeWrite && !touch(t).mustBeInPlace)
+    if (survey.copyBeforeWrite && !touch(t).mustBeInPlace)
       return CopyReason::Requested;
     if (part == kNowhere)
       return std::nullopt;
@@ -155,20 +150,6 @@ private:
         survey.loopAt(born).depth < carriedAt && born <= loop.start)
       return CopyReason::NotOwned;
     return std::nullopt;
-  }
-
-  /// An unranked tensor is copied as the ranked one that it was cast from.
-  bool hasRankedOrigin(ValueId value) {
-    while (!typeOf(value).isRanked()) {
-      const std::uint32_t edge = survey[value].firstEdge;
-      if (edge == kNone || survey[value].origin != Effects::Origin::Operand)
-        return false;
-      const Touch &cast = touch(survey.edges[edge].touch);
-      if (cast.shape != Effects::Shape::Same || survey[cast.value].event >= survey[value].event)
-        return false;
-      value = cast.value;
-    }
-    return true;
   }
 
   Copy describe(std::uint32_t t, CopyReason reason, std::uint32_t cause) {

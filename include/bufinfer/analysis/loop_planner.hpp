@@ -27,8 +27,8 @@ public:
     const Loop &loop = survey.loopAt(judge.now);
     const std::uint32_t first = count(heads);
     for (const Value argument : arguments) {
-      const bool owned = survey[argument.id()].firstWrite < loop.end && !loop.tangled &&
-                         !judge.options.copyBeforeWrite;
+      const bool owned =
+          survey[argument.id()].firstWrite < loop.end && !loop.tangled && !survey.copyBeforeWrite;
       heads.push_back({.argument = argument.id(),
                        .loop = survey.events[judge.now].loop,
                        .event = judge.now,

@@ -5,6 +5,7 @@
 #include "bufinfer/analysis/places.hpp"
 #include "bufinfer/analysis/summary.hpp"
 #include "bufinfer/analysis/timeline.hpp"
+#include "bufinfer/ir/filter.hpp"
 #include "bufinfer/ir/flow.hpp"
 
 namespace bufinfer::detail {
@@ -64,8 +65,9 @@ class Survey : public Timeline<Survey> {
 public:
   /// Without `summaries`, calls are unknown ops.
   Survey(const Storage &store, const Links &links, const std::vector<Summary> *summaries,
-         Windows &windows, std::vector<Facts> &facts)
-      : store(store), links(links), summaries(summaries), windows(windows), facts(facts) {
+         Windows &windows, std::vector<Facts> &facts, const Options &options)
+      : options(options), store(store), links(links), summaries(summaries), windows(windows),
+        facts(facts) {
     events.reserve(store.ops.size());
     touches.reserve(store.lists.size());
     edges.reserve(store.lists.size());
@@ -73,6 +75,7 @@ public:
 
   /// Surveys a function's body, or the top level of a module. Functions inside it are left out.
   void run(Region body) {
+    copyBeforeWrite = copiesBeforeWrite(Function(body.parent()), options);
     restart();
     touches.clear();
     edges.clear();
@@ -100,6 +103,7 @@ public:
   /// None for a use in a block that cannot be reached.
   std::uint32_t touchOf(Use use) const { return use ? touchByUse.lookup(use.id()) - 1 : kNone; }
 
+  bool crossesFunctions() const { return summaries != nullptr; }
   const Summary *summaryOf(Op op) const {
     return summaries && op.has(kCall) ? &(*summaries)[links.number(links.callee(op))] : nullptr;
   }
@@ -116,6 +120,7 @@ public:
 
   std::vector<Touch> touches;
   std::vector<Edge> edges;
+  bool copyBeforeWrite = false; ///< In the function that was surveyed last.
 
   // For `Timeline`.
   std::uint32_t numTouches() const { return count(touches); }
@@ -192,6 +197,8 @@ private:
         else if (!argument.read)
           effects.ignore(i);
       }
+    } else if (isFilteredOut(op, options.opFilter)) {
+      effects.unknown();
     } else if (definition.effects) {
       definition.effects(op, effects);
     } else if (!definition.rewrite || definition.flow || op.has(kCall)) {
@@ -271,7 +278,7 @@ private:
 
   /// Adds the edges of control flow into `value`, in the order of its sources.
   BUFINFER_HOT void link(Value value) {
-    flowInto(value, &links, flow);
+    flowInto(value, &links, flow, options.opFilter);
     const Flow::Kind kind = facts[value.id().index].flow = flow.kind;
     if (kind == Flow::Kind::Unknown)
       return;
@@ -292,11 +299,11 @@ private:
   }
 
   /// Whether a memref operand may live on in a tensor, or in a memref of memrefs.
-  static bool outlivesMemRefs(Op op) {
+  bool outlivesMemRefs(Op op) const {
     for (const Value operand : op.operands())
       if (operand.type().element().isMemRef())
         return true;
-    return (op.has(kCall) || !op.definition().rewrite) && hasTensor(op.results());
+    return (op.has(kCall) || !isBufferized(op, options)) && hasTensor(op.results());
   }
 
   /// If `op` uses an exposed memref, the memrefs that it defines may alias that one.
@@ -321,6 +328,7 @@ private:
     return merged != nullptr;
   }
 
+  const Options &options;
   const Storage &store;
   const Links &links;
   const std::vector<Summary> *summaries;

@@ -109,7 +109,7 @@ inline bool refillWithSplat(Op op, Rewriter &r, Value buffer) {
   constexpr std::string_view opening = "dense<";
   std::string_view text = op.attr("value").text();
   const Type element = buffer.type().element();
-  if (!text.starts_with(opening) || text.size() == opening.size() + 1 ||
+  if (!text.starts_with(opening) || op.result().type().numElements() == 0 ||
       text.find_first_of("[(\"/\n") != std::string_view::npos)
     return false;
   text = text.substr(opening.size(), text.size() - opening.size() - 1);

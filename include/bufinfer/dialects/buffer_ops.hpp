@@ -3,6 +3,7 @@
 
 #include "bufinfer/dialects/arith.hpp"
 #include "bufinfer/dialects/bufferization.hpp"
+#include "bufinfer/dialects/scf.hpp"
 
 namespace bufinfer {
 
@@ -15,27 +16,52 @@ inline Value allocateAligned(Builder &b, MemRefType type, Values dynamicSizes) {
   return memref::alloc(b, type, dynamicSizes, symbols);
 }
 
-/// Static strides stay as they are. Each dynamic one steps over all that the others reach.
+/// How many elements lie before and after the first, along the dimensions with static strides.
+struct StaticReach {
+  Index before = 0;
+  Index after = 0;
+};
+
+inline StaticReach staticReach(Builder &b, MemRefType type, Span<Index> sizes) {
+  StaticReach reach;
+  for (std::size_t dim = 0; dim < sizes.size(); ++dim) {
+    const std::int64_t stride = type.strides()[dim];
+    if (stride == kDynamic)
+      continue;
+    // A dynamic size may be 0, so it counts one step too many rather than a negative number.
+    const Index steps =
+        sizes[dim].value ? sizes[dim] : Index(std::max<std::int64_t>(sizes[dim].number - 1, 0));
+    Index &side = stride < 0 ? reach.before : reach.after;
+    side = arith::fold(b, arith::kAddI, side,
+                       arith::fold(b, arith::kMulI, stride < 0 ? -stride : stride, steps));
+  }
+  return reach;
+}
+
+/// Static strides stay as they are. Each dynamic one steps over all that the others reach, and a
+/// dynamic offset leaves room for the negative ones.
 inline Value allocateStrided(Rewriter &r, MemRefType type, Values dynamicSizes) {
+  const auto add = [&](Index a, Index b) { return arith::fold(r, arith::kAddI, a, b); };
+  const auto asValue = [&](Index i) { return i.value ? i : Index(r.index(i.number)); };
   const std::vector<Index> sizes = family::mixed(type.shape(), dynamicSizes);
-  const Index offset = type.offset() == kDynamic ? Index(r.index(0)) : Index(type.offset());
-  std::vector<Index> strides(sizes.size(), 0);
-  Index reach = 1;
-  for (const bool dynamic : {false, true})
-    for (std::size_t dim = sizes.size(); dim-- > 0;) {
-      const std::int64_t stride = type.strides()[dim];
-      if ((stride == kDynamic) != dynamic)
-        continue;
-      strides[dim] =
-          dynamic ? Index(reach.value ? reach.value : r.index(reach.number)) : Index(stride);
-      // A negative stride reaches back into the offset, which must leave room for that.
-      if (dynamic || stride > 0)
-        reach =
-            arith::fold(r, arith::kAddI, reach,
-                        arith::fold(r, arith::kMulI, dynamic ? reach : strides[dim], sizes[dim]));
+  const StaticReach reach = staticReach(r, type, sizes);
+  const bool fixedOffset = type.offset() != kDynamic;
+  if (fixedOffset && type.numElements() != 0 &&
+      type.offset() < (reach.before.value ? 0 : reach.before.number))
+    r.fail(
+        concat({"cannot allocate '", type, "': it has elements before the start of its buffer"}));
+
+  Index extent = add(reach.after, 1);
+  if (!fixedOffset || countDynamic(type.strides()) != 0)
+    extent = add(extent, reach.before);
+  std::vector<Index> strides(type.strides().begin(), type.strides().end());
+  for (std::size_t dim = sizes.size(); dim-- > 0;)
+    if (type.strides()[dim] == kDynamic) {
+      strides[dim] = asValue(extent);
+      extent = arith::fold(r, arith::kMulI, extent, sizes[dim]);
     }
-  const Index length =
-      arith::fold(r, arith::kAddI, reach, type.offset() == kDynamic ? 0 : type.offset());
+  const Index offset = fixedOffset ? Index(type.offset()) : asValue(reach.before);
+  const Index length = fixedOffset ? add(extent, std::max<std::int64_t>(type.offset(), 0)) : extent;
   const Value flat = r.allocate(
       r.context().memref({length.number}, type.element(), {}, type.space()), length.value);
   return family::createWindowed(r, memref::kReinterpretCast, {flat}, {type}, {offset}, sizes,
@@ -43,9 +69,27 @@ inline Value allocateStrided(Rewriter &r, MemRefType type, Values dynamicSizes) 
       .result();
 }
 
+/// A loop collects the sizes and their product, and a flat buffer is reshaped to them.
+inline Value allocateUnranked(Rewriter &r, MemRefType type, Value like) {
+  Context &context = r.context();
+  const Value rank =
+      r.create(memref::kRank, {.operands = {like}, .results = {context.index()}}).result();
+  const Value shape = r.allocate(context.memref({kDynamic}, context.index()), rank);
+  const Value zero = r.index(0);
+  const Value one = r.index(1);
+  const ValueRange length = scf::forLoop(r, zero, rank, one, one, [&](Value dim, ValueRange soFar) {
+    const Value size = memref::dim(r, like, dim);
+    memref::store(r, size, shape, dim);
+    return arith::binary(r, arith::kMulI, soFar[0], size);
+  });
+  const Value flat =
+      r.allocate(context.memref({kDynamic}, type.element(), {}, type.space()), length);
+  return r.create(memref::kReshape, {.operands = {flat, shape}, .results = {type}}).result();
+}
+
 } // namespace detail
 
-/// `memref.alloc` with an alignment of 64, `memref.copy`, and their like.
+/// `memref.alloc` with the options' alignment, `memref.copy`, and their like.
 inline BufferOps standardBufferOps() {
   return {
       .allocate = detail::allocateAligned,
@@ -58,6 +102,7 @@ inline BufferOps standardBufferOps() {
       .toBuffer = [](Builder &b, Value tensor,
                      MemRefType type) { return bufferization::toBuffer(b, tensor, type, true); },
       .allocateStrided = detail::allocateStrided,
+      .allocateUnranked = detail::allocateUnranked,
   };
 }
 

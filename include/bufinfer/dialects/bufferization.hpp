@@ -216,12 +216,9 @@ inline constexpr OpDefinition kDealloc{
         },
 };
 
-inline constexpr OpDefinition kToMemRef{.name = "bufferization.to_memref",
-                                        .renamedTo = "bufferization.to_buffer"};
-
 inline void addTo(Registry &registry) {
   registry.addAll({&kAllocTensor, &kToTensor, &kToBuffer, &kMaterializeInDestination,
-                   &kDeallocTensor, &kClone, &kDealloc, &kToMemRef});
+                   &kDeallocTensor, &kClone, &kDealloc});
 }
 
 /// A new tensor with undefined contents, in `space` if that is given.

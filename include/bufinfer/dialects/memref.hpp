@@ -142,6 +142,7 @@ inline bool verifyGlobal(Op op, Verifier &v) {
 inline constexpr OpDefinition kAllocation{
     .operands = "i* i*",
     .results = "M",
+    .ownAttributes = "alignment",
     .syntax =
         [](Syntax &s) {
           s.operands(0, "(", ")");
@@ -256,6 +257,7 @@ inline constexpr OpDefinition kLoad{
     .name = "memref.load",
     .operands = "M i*",
     .results = "_",
+    .ownAttributes = "alignment nontemporal",
     .syntax = [](Syntax &s) { s.result(family::accessSyntax(s, 0).element()); },
     .verify = detail::verifyLoadOrStore,
 };
@@ -264,6 +266,7 @@ inline constexpr OpDefinition kStore{
     .name = "memref.store",
     .operands = "_ M i*",
     .results = "",
+    .ownAttributes = "alignment nontemporal",
     .syntax =
         [](Syntax &s) {
           s.operand(0);
@@ -367,12 +370,12 @@ inline void addTo(Registry &registry) {
                    &kGlobal, &kGetGlobal});
 }
 
-inline constexpr std::int64_t kAlignment = 64;
-
-/// `{alignment = 64}`
+/// `{alignment = 64}`, or whichever alignment the builder asks for.
 inline Attribute aligned(Builder &b) {
-  return b.remember(&kAlignment,
-                    [&] { return b.dictionary({{"alignment", b.context().integer(kAlignment)}}); });
+  return b.remember(&kDefaultAlignment, [&] {
+    const std::int64_t bytes = b.bufferAlignment();
+    return bytes == 0 ? Attribute() : b.dictionary({{"alignment", b.context().integer(bytes)}});
+  });
 }
 
 inline Value alloc(Builder &b, MemRefType type, Values dynamicSizes = {}, Values symbols = {}) {

@@ -16,6 +16,7 @@
 #include "bufinfer/dialects/math.hpp"
 #include "bufinfer/dialects/memref.hpp"
 #include "bufinfer/dialects/memref_extras.hpp"
+#include "bufinfer/dialects/removed.hpp"
 #include "bufinfer/dialects/scf.hpp"
 #include "bufinfer/dialects/scf_parallel.hpp"
 #include "bufinfer/dialects/shape.hpp"
@@ -31,6 +32,7 @@ namespace bufinfer {
 /// A registry of all built-in ops. Add your own to it.
 inline Registry standardOps() {
   Registry registry;
+  registry.addAll(detail::kRemovedOps);
   affine::addTo(registry);
   arith::addTo(registry);
   bufferization::addTo(registry);

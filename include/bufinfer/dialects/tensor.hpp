@@ -27,6 +27,15 @@ inline void rewriteCollapse(Op op, Rewriter &r) {
   rebuildView(op, r, memref::kCollapseShape, source);
 }
 
+/// `memref.reshape` needs the identity layout of both operands, and its result has that layout.
+inline void rewriteReshape(Op op, Rewriter &r) {
+  Value source = r.operand(op, 0);
+  if (!source.definingOp().is(memref::kReshape))
+    source = r.contiguous(op.use(0));
+  r.setOperand(op.use(1), r.contiguous(op.use(1)));
+  rebuildView(op, r, memref::kReshape, source);
+}
+
 /// On tensors the result's type overrules `output_shape`; on buffers the two must agree.
 inline void rewriteExpand(Op op, Rewriter &r, Value source) {
   const Ints stated = op.attr("static_output_shape").ints();
@@ -339,10 +348,7 @@ inline constexpr OpDefinition kReshape{
     .verify = family::verifyReshape,
     .typeRule = [](Value, TypeRule &rule) BUFINFER_HOT { rule.freshLike(rule.operand(0)); },
     .effects = detail::reshapes,
-    .rewrite =
-        [](Op op, Rewriter &r) {
-          detail::rebuildView(op, r, memref::kReshape, r.contiguous(op.use(0)));
-        },
+    .rewrite = detail::rewriteReshape,
 };
 
 /// As in MLIR 22, these have no rule.

@@ -345,9 +345,6 @@ inline constexpr std::array kValueOps{
                  .results = "",
                  .syntax = printSyntax,
                  .verify = verifyPrint},
-    OpDefinition{.name = "vector.splat", .renamedTo = "vector.broadcast"},
-    OpDefinition{.name = "vector.extractelement", .renamedTo = "vector.extract"},
-    OpDefinition{.name = "vector.insertelement", .renamedTo = "vector.insert"},
 };
 
 } // namespace detail

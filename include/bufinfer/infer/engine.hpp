@@ -27,7 +27,8 @@ public:
         watcher(std::move(observer)) {}
 
   /// The memref type that `value` will have. A value that depends on a failed one shares its
-  /// diagnostic; all other values keep their types.
+  /// diagnostic; all other values keep their types. If a callback throws, the engine forgets every
+  /// answer and stays usable.
   Result<MemRefType> getBufferType(Value value) {
     if constexpr (requires { adaptor().version(); })
       if (const std::uint64_t now = adaptor().version(); now != version) [[unlikely]] {
@@ -42,12 +43,9 @@ public:
 
   /// Forgets every answer. Call it after editing the IR, unless the adaptor has a `version()`.
   BUFINFER_APART void invalidate() {
-    memo.clear();
-    errors.clear();
-    reporter.clear();
+    forget();
     if constexpr (requires { adaptor().invalidate(); })
       adaptor().invalidate();
-    ++invalidations;
   }
 
   /// Changes whenever the engine forgets, for those who keep data derived from its answers.
@@ -62,12 +60,43 @@ private:
   using Entry = detail::MemoEntry;
   using Member = detail::Member<Value>;
 
+  /// Cleans up after a query that a host's callback ends with an exception.
+  struct Unfinished {
+    explicit Unfinished(Engine *owner) : engine(owner) {}
+    Unfinished(const Unfinished &) = delete;
+    Unfinished &operator=(const Unfinished &) = delete;
+    ~Unfinished() {
+      if (engine)
+        engine->abandon();
+    }
+    Engine *engine; ///< Null once the query has its answer.
+  };
+
+  void forget() {
+    memo.clear();
+    errors.clear();
+    reporter.clear();
+    ++invalidations;
+  }
+
+  /// The memo has open entries, and perhaps half of a cycle, so it goes with the work in progress.
+  BUFINFER_APART void abandon() {
+    forget();
+    stack = {};
+    members.clear();
+    pool = {};
+    solver = {};
+  }
+
   BUFINFER_HOT Entry resolve(Value value) {
     Entry &slot = entryOf(value);
     if (!slot.isUnvisited())
       return slot;
-    const Entry entry = visit(value, slot);
-    return entry.isOpen() ? unwind(value) : entry;
+    Unfinished query(this);
+    const Entry visited = visit(value, slot);
+    const Entry entry = visited.isOpen() ? unwind(value) : visited;
+    query.engine = nullptr;
+    return entry;
   }
 
   /// Works through the stack until `root`, which is at its bottom, has its answer.

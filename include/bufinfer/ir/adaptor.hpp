@@ -2,8 +2,7 @@
 #pragma once
 
 #include "bufinfer/infer/engine.hpp"
-#include "bufinfer/ir/flow.hpp"
-#include "bufinfer/ir/options.hpp"
+#include "bufinfer/ir/filter.hpp"
 #include "bufinfer/ir/type_rule.hpp"
 
 namespace bufinfer {
@@ -14,11 +13,12 @@ public:
   using DescribesBriefly = void; ///< So the engine inlines `describe`.
 
   /// Without `decisions`, everything is assumed to be in place. The module and the decisions must
-  /// outlive the adaptor. Of the options it reads those on function boundaries.
+  /// outlive the adaptor. Of the options it reads the filter and those on function boundaries.
   ModuleAdaptor(const Module &module, const Options &options = {},
                 const Decisions *decisions = nullptr)
       : store(&module.storage()), decisions(decisions), boundary(options.boundary),
-        crossesFunctions(options.bufferizeFunctionBoundaries), argumentType(options.argumentType) {}
+        crossesFunctions(detail::bufferizesSignatures(*store, options)),
+        argumentType(options.argumentType), filter(options.opFilter) {}
 
   Context &context() const { return *store->context; }
   static Type typeOf(Value value) { return value.type(); }
@@ -35,6 +35,8 @@ public:
     if (value.storage() != store || !value.type().isTensor() ||
         (decisions && !decisions->isCurrent(*store))) [[unlikely]]
       return describeOddity(value, form);
+    if (filter && isLeftOut(value)) [[unlikely]]
+      return;
     if (!value.isResult())
       return describeArgument(value, form);
     const Op op(store, {value.data().owner});
@@ -48,6 +50,10 @@ public:
   }
 
 private:
+  BUFINFER_APART bool isLeftOut(Value value) const {
+    return detail::isFilteredOut(value.owner(), filter);
+  }
+
   /// An argument of a block, or a value of a function's signature.
   BUFINFER_HOT void describeArgument(Value value, Rule<Value> &form) {
     const Op op = value.owner();
@@ -81,7 +87,7 @@ private:
   }
 
   BUFINFER_HOT void describeFlow(Value value, TypeRule &rule) {
-    detail::flowInto(value, detail::flowsAcrossBlocks(value) ? &links() : nullptr, flow);
+    detail::flowInto(value, detail::flowsAcrossBlocks(value) ? &links() : nullptr, flow, filter);
     switch (flow.kind) {
     case Flow::Kind::Unknown:
       return;
@@ -152,6 +158,7 @@ private:
   BoundaryLayout boundary;
   bool crossesFunctions;
   ArgumentTypeFn argumentType;
+  OpFilter filter;
   std::shared_ptr<const detail::Links> cachedLinks;
   std::uint64_t linksVersion = 0;
   Flow flow;

@@ -53,6 +53,9 @@ struct OpSpec {
   bool generic = false; ///< Print it in generic form even if it has a syntax.
 };
 
+/// The alignment of new buffers, in bytes, unless the options give another.
+inline constexpr std::int64_t kDefaultAlignment = 64;
+
 /// Appends ops to one block after another. A region is built before the op that owns it.
 class Builder {
 public:
@@ -69,6 +72,9 @@ public:
       slot = {key, make()};
     return slot.attribute;
   }
+
+  /// The alignment that new buffers should have, or 0 for none. It never changes.
+  std::int64_t bufferAlignment() const { return alignment; }
 
   /// The block that new ops go to the end of.
   Block block() const { return current; }
@@ -164,6 +170,7 @@ protected:
   Block current;
   std::uint32_t position = kNone;
   Attribute loc;
+  std::int64_t alignment = kDefaultAlignment;
 
 private:
   struct Remembered {

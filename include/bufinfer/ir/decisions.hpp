@@ -11,15 +11,6 @@ enum class Placement : std::uint8_t {
   Copied,    ///< The op gets a new buffer with the operand's contents.
 };
 
-namespace detail {
-
-inline std::string unrankedCopyMessage(Value tensor) {
-  return "cannot copy the unranked tensor " + tensor.name() +
-         ", which was not cast from a ranked one";
-}
-
-} // namespace detail
-
 class Decisions {
 public:
   Decisions() = default;

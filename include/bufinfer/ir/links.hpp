@@ -30,9 +30,14 @@ public:
     std::uint32_t firstOperand = kNone; ///< None if the op does not say.
   };
 
-  /// The op that `symbol` names, as seen from `user`.
+  /// The op that `symbol` names, as seen from `user`. An unknown op around it may be a symbol
+  /// table.
   Op lookup(Op user, Attribute symbol) const {
-    Op found = user.parent().enclosing(kSymbolTable);
+    Op found = user.parent();
+    for (unsigned depth = 0; found && depth <= limits::kRegionDepth;
+         ++depth, found = found.parent())
+      if (found.has(kSymbolTable) || (found.has(kUnknown) && find(found.id(), symbol.text())))
+        break;
     for (Attribute part = symbol; part; part = found ? part.nested() : Attribute())
       found = find(found.id(), part.text());
     return symbol.is(Kind::Symbol) ? found : Op();
@@ -88,13 +93,8 @@ private:
   }
 
   void noteReferences(Op op) {
-    Attribute direct = op.has(kCall) ? op.attr("callee") : Attribute();
-    Op target = lookup(op, direct);
-    // An unknown op around the caller may be a symbol table.
-    if (const Op holder = op.enclosing(kFunction).parent();
-        direct && holder && holder.has(kUnknown))
-      if (const Op sibling = find(holder.id(), direct.text()))
-        target = sibling;
+    const Attribute direct = op.has(kCall) ? op.attr("callee") : Attribute();
+    const Op target = direct ? lookup(op, direct) : Op();
     if (const Function function(target); function && number(function) != kNone) {
       callees[op.id().index] = target.id().index + 1;
       calls.add(number(function), op.id());

@@ -85,10 +85,14 @@ struct OpDefinition {
   const OpDefinition *laterTerminator = nullptr;
   /// The dialect whose prefix may be left out inside its regions.
   std::string_view defaultDialect{};
-  /// For an op of an older MLIR, which is refused: the name that it has now.
+  /// For an op of an older MLIR, which is refused: the name that it has now, and after a space
+  /// whatever else the user must know.
   std::string_view renamedTo{};
   /// Free for a family's own use, such as the layout of a named op.
   std::string_view data{};
+  /// The entries of its `{...}` that have a meaning for it, with spaces between them. Another op
+  /// that is rewritten to this one does not hand down attributes of these names.
+  std::string_view ownAttributes{};
 
   /// Its custom form, stated once for reading and for printing. Without one it is generic.
   void (*syntax)(Syntax &) = nullptr;
@@ -111,6 +115,16 @@ struct OpDefinition {
   bool (*refill)(Op, Rewriter &, Value buffer) = nullptr;
 
   constexpr bool has(Trait trait) const { return (traits & trait) != 0; }
+
+  constexpr bool ownsAttribute(std::string_view key) const {
+    for (std::string_view rest = ownAttributes; !rest.empty();) {
+      const std::string_view word = rest.substr(0, rest.find(' '));
+      if (word == key)
+        return true;
+      rest.remove_prefix(word.size() + (word.size() < rest.size() ? 1 : 0));
+    }
+    return key == "operandSegmentSizes" && operands.needsSizes();
+  }
 
   constexpr const OpDefinition *terminatorOf(unsigned region) const {
     return region > 0 && laterTerminator ? laterTerminator : terminator;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bufinfer/infer/options.hpp"
+#include "bufinfer/ir/builder.hpp"
 #include "bufinfer/ir/functions.hpp"
 #include "bufinfer/types/join.hpp"
 
@@ -19,6 +20,9 @@ enum class BoundaryLayout : std::uint8_t {
 /// The buffer type of argument `index` of a function, in the default `space` of its tensor type.
 using ArgumentTypeFn =
     std::function<MemRefType(Context &, TensorType, Attribute space, Function, unsigned index)>;
+
+/// Whether to bufferize an op. It must give the same answer each time.
+using OpFilter = std::function<bool(Op)>;
 
 struct Options {
   /// If empty, `KeepCommonStrides`.
@@ -38,6 +42,13 @@ struct Options {
   bool copyBeforeWrite = false;
   /// Leave ops that have no rule on tensors, where otherwise `bufferize` refuses them.
   bool allowUnknownOps = false;
+  /// If set, the ops that it rejects stay on tensors, even without `allowUnknownOps`. If it rejects
+  /// any function or call, all signatures keep their tensors. See also `onlyDialects`.
+  OpFilter opFilter{};
+  /// The functions, named without their `@`, to which `copyBeforeWrite` applies in any case.
+  std::vector<std::string> noAnalysisFunctions{};
+  /// The alignment of new buffers and globals in bytes: a power of two, or 0 to state none.
+  std::int64_t bufferAlignment = kDefaultAlignment;
 };
 
 } // namespace bufinfer

@@ -23,9 +23,12 @@ struct BufferOps {
   Value (*toBuffer)(Builder &, Value tensor, MemRefType) = nullptr;
   /// A new buffer whose strides no plain allocation has, as a view of a flat one.
   Value (*allocateStrided)(Rewriter &, MemRefType, Values dynamicSizes) = nullptr;
+  /// A new, contiguous buffer of an unranked type, with the shape that `like` has at run time.
+  Value (*allocateUnranked)(Rewriter &, MemRefType, Value like) = nullptr;
 
   bool isComplete() const {
-    return allocate && copy && cast && index && dim && toTensor && toBuffer && allocateStrided;
+    return allocate && copy && cast && index && dim && toTensor && toBuffer && allocateStrided &&
+           allocateUnranked;
   }
 };
 

@@ -76,6 +76,8 @@ inline Result<Bufferized> rewrite(const Module &module, const RewritePlan &plan,
     return plan.refusals[0];
   if (!ops.isComplete())
     return Diagnostic{.message = "some buffer ops are missing; start from standardBufferOps()"};
+  if (const std::int64_t bytes = options.bufferAlignment; bytes < 0 || (bytes & (bytes - 1)) != 0)
+    return Diagnostic{.message = "Options::bufferAlignment must be a power of two, or 0"};
   for (std::optional<RewritePlan> revised;;) {
     const RewritePlan &followed = revised ? *revised : plan;
     Bufferized result{Module(static_cast<const detail::Heritage &>(module.storage()))};

@@ -28,17 +28,13 @@ public:
     bind(old, now);
   }
 
-  /// Adds the `{...}` of `old` to the new op that defines `now`, all but the entry `except`.
+  /// Adds the `{...}` of `old` to the new op that defines `now`: all but the entry `except`, and
+  /// those whose names the new op has a use for.
   void carryAttributes(Op old, Value now, std::string_view except = {}) {
-    const Attribute all = old.attributes();
-    if (!all || !now.isResult())
+    if (!old.attributes() || !now.isResult())
       return;
-    Vector<NamedAttribute> entries;
-    for (std::size_t i = 0; i < all.numEntries(); ++i)
-      if (all.entryName(i) != except)
-        entries.push_back({all.entryName(i), all.entryValue(i)});
-    Attribute &held = editor.store.ops[now.data().owner].attributes;
-    held = context().dictionary(entries, held);
+    OpData &made = editor.store.ops[now.data().owner];
+    made.attributes = withAttributesOf(old, made, except);
   }
 
   /// The op that defines `value` is removed at the end if nothing uses its result.
@@ -57,6 +53,20 @@ protected:
     store.values.reserve(input.values.size() + (input.values.size() / 2));
     store.valueNames.reserve(store.values.capacity());
     store.lists.reserve(std::size_t{2} * input.lists.size());
+  }
+
+  /// The attributes of `made`, and after them those of `old` that do not clash with its own.
+  BUFINFER_APART Attribute withAttributesOf(Op old, const OpData &made,
+                                            std::string_view except = {}) {
+    const Attribute all = old.attributes();
+    const bool isAnotherOp = !old.is(*made.definition);
+    Vector<NamedAttribute> entries;
+    for (std::size_t i = 0; i < all.numEntries(); ++i)
+      if (const std::string_view key = all.entryName(i);
+          key != except && !made.properties.get(key) && !made.attributes.get(key) &&
+          !(isAnotherOp && made.definition->ownsAttribute(key)))
+        entries.push_back({key, all.entryValue(i)});
+    return context().dictionary(entries, made.attributes);
   }
 
   /// The ops that follow come from `op`.

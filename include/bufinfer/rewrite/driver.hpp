@@ -4,6 +4,7 @@
 #include "bufinfer/ir/adaptor.hpp"
 #include "bufinfer/rewrite/globals.hpp"
 #include "bufinfer/rewrite/rewriter.hpp"
+#include "bufinfer/types/bufferable.hpp"
 
 namespace bufinfer::detail {
 
@@ -12,7 +13,8 @@ public:
   Driver(const Module &from, Module &to, ModuleEngine<> &engine, const Options &options,
          const BufferOps &ops, const Decisions &decisions, Span<OpId> selfCopyOps)
       : Rewriter(from, to, ops), options(options), decisions(decisions), engine(engine),
-        links(input), globals(input) {
+        links(input), globals(input), convertsSignatures(bufferizesSignatures(input, options)) {
+    alignment = options.bufferAlignment;
     refills = ops.refills && !options.copyBeforeWrite;
     for (const OpId op : selfCopyOps)
       selfCopies[op.index] = true;
@@ -86,7 +88,7 @@ public:
 
   BUFINFER_APART void keepOnTensors(Op op) override {
     const bool atBoundary = !convertsFunctions() && (op.has(kFunction) || op.has(kCall));
-    if (!options.allowUnknownOps && !atBoundary)
+    if (!options.allowUnknownOps && !atBoundary && !isFilteredOut(op, options.opFilter))
       refuse(op);
     rebuild(op, op.definition(), TensorResults::Tensors, {});
   }
@@ -103,7 +105,7 @@ public:
   bool seesOriginal(Value sharedOutput) const override {
     return decisions.seesOriginal(sharedOutput);
   }
-  bool convertsFunctions() const override { return options.bufferizeFunctionBoundaries; }
+  bool convertsFunctions() const override { return convertsSignatures; }
 
   Attribute global(Attribute value, MemRefType type, std::string (*stem)(MemRefType),
                    void (*define)(Builder &, Attribute, Attribute, MemRefType)) override {
@@ -123,10 +125,18 @@ private:
   BUFINFER_APART void refuse(Op op) {
     fail(op, concat({"op '", op.name(),
                      "' was not bufferized: it has no rule for tensors; "
-                     "--allow-unknown-ops leaves such ops on tensors"}));
+                     "Options::allowUnknownOps leaves such ops on tensors"}));
+  }
+
+  BUFINFER_APART void checkBufferable(Value old) {
+    if (std::optional<std::string> reason = whyNotBufferable(old.type().asTensor()))
+      failAt(old.location(), std::move(*reason));
   }
 
   BUFINFER_HOT MemRefType predict(Value old) {
+    const TensorType tensor = old.type().asTensor();
+    if (tensor.encoding() || !(tensor.element().is(Kind::Float) || tensor.element().isSignless()))
+      checkBufferable(old);
     const Result<MemRefType> type = engine.getBufferType(old);
     if (type)
       return *type;
@@ -154,13 +164,13 @@ private:
   /// For a value that has not been rewritten yet.
   BUFINFER_APART bool becomesBuffer(Value old) {
     const Op owner = old.owner();
-    if (!old.type().isTensor() || !owner.definition().rewrite)
+    if (!old.type().isTensor() || !isBufferized(owner, options))
       return false;
     if (owner.has(kCall) || (owner.has(kFunction) && old.block().isEntry()))
       return convertsFunctions();
     if (old.isResult() && !owner.definition().flow)
       return true;
-    flowInto(old, &links, flow);
+    flowInto(old, &links, flow, options.opFilter);
     return flow.kind != Flow::Kind::Unknown;
   }
 
@@ -187,7 +197,7 @@ private:
       if (op.result().type().is(Kind::Function))
         checkFunctionValues(op);
       rebuild(op, definition, TensorResults::Buffers, {});
-    } else if (!definition.rewrite) {
+    } else if (!isBufferized(op, options)) {
       keepOnTensors(op);
     } else {
       noteTargets(op);
@@ -205,7 +215,7 @@ private:
         hasTensor(target.arguments()) || hasTensor(target.returned()))
       fail(op, concat({"cannot bufferize the signature of @", target.symbol(),
                        ", which is used as a value; "
-                       "--bufferize-function-boundaries=false keeps it"}));
+                       "it is kept if Options::bufferizeFunctionBoundaries is false"}));
   }
 
   /// Holds a user's rewrite to its own type rule.
@@ -221,7 +231,7 @@ private:
   BUFINFER_APART void noteTarget(Value value) {
     if (!value.type().isTensor())
       return;
-    flowInto(value, &links, flow);
+    flowInto(value, &links, flow, options.opFilter);
     if (flow.kind == Flow::Kind::Unknown || flow.kind == Flow::Kind::SharedOutput ||
         flow.kind == Flow::Kind::SharedResult)
       return;
@@ -264,7 +274,7 @@ private:
 
   BUFINFER_APART void prepareSealed(Op op) {
     for (const Op child : op.body().ops()) {
-      if (!child.definition().rewrite || child.has(kTerminator))
+      if (!isBufferized(child, options) || child.has(kTerminator))
         continue;
       prepare(child);
       for (std::uint32_t i = 0; i < child.operands().size(); ++i)
@@ -273,18 +283,28 @@ private:
     }
   }
 
+  /// For the argument of a block: whether the options allow it to stay a tensor, or ask for that.
+  BUFINFER_APART bool mayStayTensor(Value argument) {
+    if (options.allowUnknownOps || isFilteredOut(argument.owner(), options.opFilter))
+      return true;
+    const Span<Links::Edge> edges = links.edgesTo(argument.block());
+    return std::any_of(edges.begin(), edges.end(), [&](const Links::Edge &edge) {
+      return isFilteredOut(Op(&input, edge.branch), options.opFilter);
+    });
+  }
+
   BUFINFER_HOT Region rewriteRegion(Region old, bool onTensors) {
     const Region made = emptyRegion();
     const Block outer = current;
     const Block outerTable = table;
     cloneBlocks(old, made);
-    if (old.parent().has(kSymbolTable))
+    if (isSymbolTable(old))
       table = made.entry();
     for (const Block from : old.blocks())
       for (const Value argument : from.arguments()) {
         const bool converted =
             argument.type().isTensor() && !(onTensors && from.isEntry()) && becomesBuffer(argument);
-        if (argument.type().isTensor() && !converted && !onTensors && !options.allowUnknownOps)
+        if (argument.type().isTensor() && !converted && !onTensors && !mayStayTensor(argument))
           refuse(old.parent());
         if (!from.isEntry())
           noteTarget(argument);
@@ -305,7 +325,9 @@ private:
           std::uint32_t firstRegion) {
     OpData data = editor.startOp(definition, old.data().position);
     data.properties = properties;
-    data.attributes = old.attributes();
+    const bool isUnchanged = &definition == &old.definition() && properties == old.properties();
+    data.attributes =
+        isUnchanged || !old.attributes() ? old.attributes() : withAttributesOf(old, data);
     data.generic = old.data().generic;
     for (std::size_t i = firstOperand; i < operands.size(); ++i)
       editor.pushOperand(data, operands[i]);
@@ -328,6 +350,7 @@ private:
   ModuleEngine<> &engine;
   Links links;
   Globals globals;
+  bool convertsSignatures;
   Block table; ///< The body of the nearest symbol table, in the new module.
   Flow flow;
   SideTable<bool> selfCopies;        ///< By op.

@@ -6,6 +6,17 @@
 
 namespace bufinfer::detail {
 
+/// Only a symbol table may hold symbols, so an unknown op that holds one is taken to be a table.
+inline bool isSymbolTable(Region region) {
+  const Op owner = region.parent();
+  if (!owner.has(kUnknown) || region.hasManyBlocks())
+    return owner.has(kSymbolTable);
+  for (const Op op : region.entry().ops())
+    if (op.results().empty() && op.attr("sym_name").is(Kind::String))
+      return true;
+  return false;
+}
+
 class Globals {
 public:
   explicit Globals(const Storage &input) : input(input) {}

@@ -115,25 +115,33 @@ public:
                                                  : fit(use, buffer, copyType(context(), type));
   }
 
-  /// The buffer of an operand, copied unless it has the identity layout.
+  /// The buffer of an operand, copied unless it is known to have the identity layout.
   Value contiguous(Use use) {
     const Value buffer = operand(use.op(), use.index());
     const MemRefType plain = copyType(context(), buffer.type().asMemRef());
-    const MemRefType origin = rankedOrigin(buffer).type().asMemRef();
-    return origin.isRanked() && !origin.isIdentity() && !plain.isRanked()
-               ? force(use, buffer, plain)
-               : fit(use, buffer, plain);
+    return plain.isRanked() || rankedOrigin(buffer).type().asMemRef().isIdentity()
+               ? fit(use, buffer, plain)
+               : force(use, buffer, plain);
   }
 
   /// Ends the rewrite with an error at `op`.
   BUFINFER_APART void fail(Op op, std::string message) {
-    if (!error)
-      error = std::make_shared<const Diagnostic>(Diagnostic{op.location(), std::move(message)});
+    failAt(op.location(), std::move(message));
+  }
+  /// Ends the rewrite with an error at the op that is being rewritten.
+  BUFINFER_APART void fail(std::string message) {
+    failAt(input.locate(position), std::move(message));
   }
 
 protected:
   Rewriter(const Module &from, Module &to, const BufferOps &ops) : Cloner(from, to), ops(ops) {}
   ~Rewriter() = default;
+
+  BUFINFER_APART void failAt(Location location, std::string message) {
+    if (!error)
+      error =
+          std::make_shared<const Diagnostic>(Diagnostic{std::move(location), std::move(message)});
+  }
 
   BUFINFER_APART Value fit(Use use, Value buffer, MemRefType type) {
     return isCertainCast(buffer.type().asMemRef(), type) ? cast(buffer, type)
@@ -148,7 +156,7 @@ protected:
   /// A new buffer of `type` with the sizes of `buffer` and, if it is `Copied`, its contents.
   BUFINFER_APART Value duplicate(Use use, Value buffer, MemRefType type, Placement placement) {
     if (!type.isRanked())
-      return duplicateUnranked(use, type, placement);
+      return duplicateUnranked(use, buffer, type, placement);
     const Value made = allocate(type, dynamicSizes(buffer, type));
     const Op maker = use.value().definingOp();
     const auto refill = refills ? maker.definition().refill : nullptr;
@@ -166,10 +174,8 @@ private:
   /// Holds a user's callback to the type that was predicted.
   Value allocateExactly(MemRefType type, Values dynamicSizes) {
     const Value made = ops.allocate(*this, type, dynamicSizes);
-    if (!error && (made.type() != type || made.storage() != &editor.store))
-      error = std::make_shared<const Diagnostic>(
-          Diagnostic{editor.store.locate(position),
-                     detail::concat({"the allocation callback gave no new '", type, "'"})});
+    if (made.type() != type || made.storage() != &editor.store)
+      fail(detail::concat({"the allocation callback gave no new '", type, "'"}));
     return made;
   }
 
@@ -181,16 +187,17 @@ private:
     return buffer;
   }
 
-  /// An unranked tensor is copied as the ranked one that it was cast from.
-  Value duplicateUnranked(Use use, MemRefType type, Placement placement) {
-    const Value ranked = rankedOrigin(lookup(use.value()));
-    if (!ranked.type().is(Kind::MemRef)) {
-      fail(use.op(), detail::unrankedCopyMessage(use.value()));
-      return ranked;
-    }
-    return cast(
-        duplicate(use, ranked, context().memrefLike(ranked.type(), {}, type.space()), placement),
-        type);
+  /// Where the ranked buffer that it was cast from can be seen, that one is copied, which is
+  /// faster.
+  Value duplicateUnranked(Use use, Value buffer, MemRefType type, Placement placement) {
+    if (const Value ranked = rankedOrigin(buffer); ranked.type().is(Kind::MemRef))
+      return cast(
+          duplicate(use, ranked, context().memrefLike(ranked.type(), {}, type.space()), placement),
+          type);
+    const Value made = ops.allocateUnranked(*this, type, buffer);
+    if (placement == Placement::Copied)
+      copy(buffer, made);
+    return made;
   }
 };
 

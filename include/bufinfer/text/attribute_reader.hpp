@@ -4,6 +4,7 @@
 #include "bufinfer/support/side_table.hpp"
 #include "bufinfer/text/affine_reader.hpp"
 #include "bufinfer/text/annexes.hpp"
+#include "bufinfer/text/dialect_spellings.hpp"
 #include "bufinfer/text/elements.hpp"
 
 namespace bufinfer::detail {
@@ -12,7 +13,8 @@ class AttributeReader {
 public:
   AttributeReader(Scanner &in, Context &context)
       : in(in), context(context),
-        expansionLimit(limits::kExpansionBytes + (limits::kExpansionFactor * in.rest().size())) {}
+        expansionLimit(limits::kExpansionBytes + (limits::kExpansionFactor * in.rest().size())),
+        spellings(expansionLimit) {}
 
   BUFINFER_HOT Type type() {
     const std::string_view word = in.peekIdentifier();
@@ -108,8 +110,11 @@ public:
     in.list(open, close, [&] { types.push_back(type()); });
   }
 
-  /// Makes `name`, sigil included, stand for `value`. False if it is taken.
-  bool defineAlias(std::string_view name, const Node *value) {
+  /// Makes `name`, sigil included, stand for `value`, which was read from `text`. False if it is
+  /// taken.
+  bool defineAlias(std::string_view name, const Node *value, std::string_view text) {
+    if (!isLocation(*value)) // There may be one for each op.
+      spellings.defineAlias(name, text);
     return !std::exchange(aliases[name], value);
   }
 
@@ -159,8 +164,13 @@ private:
 
   Type optionalType() { return in.consume(':') ? type() : Type(); }
 
+  /// Of a dialect's type or attribute that was just skipped.
+  std::string_view dialectText(const char *start) {
+    return in.failed() ? in.since(start) : spellings.first(in.since(start));
+  }
+
   Attribute opaque(const char *start) {
-    const std::string_view text = in.since(start);
+    const std::string_view text = dialectText(start);
     return context.opaqueAttr(text, optionalType());
   }
 
@@ -188,7 +198,7 @@ private:
     std::vector<Type> types;
     if (in.peek() == '!') {
       const Node *aliased = aliasOrDialect();
-      return aliased ? aliased : context.opaqueType(in.since(start)).raw();
+      return aliased ? aliased : context.opaqueType(dialectText(start)).raw();
     }
     if (in.peek() == '(') {
       std::vector<Type> results;
@@ -450,6 +460,7 @@ private:
   SideTable<std::uint32_t> lastDictionary; ///< By name: the last dictionary that had it.
   std::uint64_t expansion = 0;
   std::uint64_t expansionLimit;
+  DialectSpellings spellings;
   std::uint32_t dictionaries = 0;
   unsigned depth = 0;
 };

@@ -69,6 +69,7 @@ private:
       in.failAt(start, "alias names with a '.' are reserved for dialects");
     const std::string_view name = in.since(start);
     in.expect('=');
+    const char *valueStart = in.cursor();
     const Node *value = *start == '#' ? attributes.attribute().raw() : attributes.type().raw();
     if (in.failed())
       return;
@@ -77,7 +78,7 @@ private:
         value->weight > limits::kAliasGrowth + editor.store.source->text().size())
       in.failAt(start,
                 concat({"alias '", name, "' expands to more than the limit on size or nesting"}));
-    if (!attributes.defineAlias(name, value))
+    if (!attributes.defineAlias(name, value, in.since(valueStart)))
       in.failAt(start, concat({"redefinition of alias id '", name, "'"}));
     editor.store.aliases.push_back({name, value});
   }
@@ -159,13 +160,18 @@ private:
     return known && known->syntax ? known : refuse(start, name, known);
   }
 
+  static std::string removedMessage(std::string_view name, std::string_view renamedTo) {
+    const std::string_view successor = renamedTo.substr(0, renamedTo.find(' '));
+    return concat({"'", name, "' is from an older MLIR; it is now '", successor, "'",
+                   renamedTo.substr(successor.size())});
+  }
+
   BUFINFER_APART const OpDefinition *refuse(const char *start, std::string_view name,
                                             const OpDefinition *known) {
     if (name.empty())
       in.fail(in.atEnd() ? "expected '}' or an operation" : "expected operation name");
     else if (known && !known->renamedTo.empty())
-      in.failAt(start,
-                concat({"'", name, "' is from an older MLIR; it is now '", known->renamedTo, "'"}));
+      in.failAt(start, removedMessage(name, known->renamedTo));
     else
       in.failAt(start, concat({"the custom syntax of op '", name,
                                "' is unknown; convert the file "
