@@ -291,7 +291,7 @@ TEST_CASE("the effects of a generic op follow from its maps and its body") {
   CHECK(generic("#id, #row", "d", "r", "%x") == "rK"); // The inner loop may never run.
 }
 
-TEST_CASE("a linalg result has the buffer of its output, and pack has no rule") {
+TEST_CASE("a linalg result has the buffer of its output") {
   const Result<Module> module = parse(withMatrices().around(R"(
     %row = tensor.empty() : !r
     %0:2 = linalg.reduce ins(%a, %a : !a, !a) outs(%r, %row : !r, !r) dimensions = [1]
@@ -305,7 +305,7 @@ TEST_CASE("a linalg result has the buffer of its output, and pack has no rule") 
   };
   CHECK(typeOf("%0#0") == "memref<2xf32, strided<[?], offset: ?>>");
   CHECK(typeOf("%0#1") == "memref<2xf32>");
-  CHECK(typeOf("%1") == "memref<2x2x2xf32, strided<[?, ?, ?], offset: ?>>");
+  CHECK(typeOf("%1") == "memref<2x2x2xf32>");
 }
 
 TEST_CASE("linalg ops keep their attributes on buffers") {

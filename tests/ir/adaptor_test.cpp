@@ -203,7 +203,7 @@ TEST_CASE("a tensor with no rule gets its type from a callback") {
     return context.memrefLike(tensor, Layout::strided({2}, 0), space);
   }};
   for (const std::string ops :
-       {"%r = \"a.b\"(%far) : (!t) -> !t", "%r = arith.addf %row, %row : !t",
+       {"%r = \"a.b\"(%far) : (!t) -> !t", "%r = ub.poison : !t",
         "\"a.b\"() ({ ^bb0(%r: !t): }) : () -> ()", "return ^dead(%r: !t):"}) {
     INFO(ops);
     CHECK(typeOfR(ops) == kAnyLayout);
@@ -211,9 +211,6 @@ TEST_CASE("a tensor with no rule gets its type from a callback") {
     CHECK(typeOfR(ops, padded) == "memref<4xf32, strided<[2]>>");
     CHECK(typeOfR(ops, {.defaultSpace = noDefaultSpace}) == "could not infer memory space");
   }
-  CHECK(typeOfR("%e = tensor.empty() : tensor<2x2xf32> %r = linalg.pack %row inner_dims_pos = [0] "
-                "inner_tiles = [2] into %e : !t -> tensor<2x2xf32>") ==
-        "memref<2x2xf32, strided<[?, ?], offset: ?>>");
 }
 
 TEST_CASE("one failure points at both origins, and hides no other type") {

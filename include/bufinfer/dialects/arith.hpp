@@ -1,4 +1,4 @@
-// The `arith` dialect. On tensors, `constant`, `select` and `index_cast` have rules.
+// The `arith` dialect. On tensors, all but `constant` and `select` work element by element.
 #pragma once
 
 #include "bufinfer/dialects/elementwise.hpp"
@@ -67,6 +67,8 @@ inline bool verifyScaling(Op op, Verifier &v) {
 inline constexpr OpDefinition kScaling = family::scalar("f f", "f", scalingSyntax, verifyScaling);
 
 inline constexpr const char *kSelectConflict = "inconsistent memory space on true/false operands";
+
+inline bool selectsElements(Op select) { return select.operand(0).type().isShaped(); }
 
 inline bool verifyIndexCast(Op op, Verifier &v) {
   const Type from = op.operand(0).type();
@@ -186,8 +188,7 @@ inline constexpr OpDefinition kConstantOp{
     .refill = detail::refillWithSplat,
 };
 
-/// With a tensor as its condition it works element by element, and stays on tensors. As in MLIR,
-/// its type is the join all the same.
+/// With a scalar condition it is control flow. With a tensor it works element by element.
 inline constexpr OpDefinition kSelect{
     .name = "arith.select",
     .operands = "B _ _",
@@ -214,18 +215,27 @@ inline constexpr OpDefinition kSelect{
                           "expected condition type to have the same shape as the result type");
         },
     .typeRule =
-        [](Value, TypeRule &rule) {
+        [](Value value, TypeRule &rule) {
+          if (detail::selectsElements(rule.op()))
+            return family::elementwiseType(value, rule);
           rule.merge(detail::kSelectConflict).from(rule.operand(1)).from(rule.operand(2));
         },
     .flow =
         [](Value value, Flow &flow) {
-          if (const Op op = value.owner(); !op.operand(0).type().isShaped())
+          if (const Op op = value.owner(); !detail::selectsElements(op))
             flow.merge(detail::kSelectConflict).from(op.use(1)).from(op.use(2));
+        },
+    .effects =
+        [](Op op, Effects &effects) {
+          if (detail::selectsElements(op))
+            family::elementwiseEffects(op, effects);
+          else
+            effects.unknown(); // As for any control flow: its `flow` says the rest.
         },
     .rewrite =
         [](Op op, Rewriter &r) {
-          if (op.operand(0).type().isShaped())
-            r.keepOnTensors(op);
+          if (detail::selectsElements(op))
+            family::elementwiseRewrite(op, r);
           else
             r.convert(op);
         },
@@ -241,25 +251,16 @@ inline constexpr OpDefinition kIndexCast{
     .syntax = family::conversionSyntax,
     .verify = detail::verifyIndexCast,
     .typeRule = [](Value, TypeRule &rule) { rule.freshWithLayoutOf(rule.operand(0)); },
-    .rewrite =
-        [](Op op, Rewriter &r) {
-          const Value source = r.operand(op, 0);
-          const MemRefType type = r.bufferTypeOf(op.result());
-          const Value result = r.allocate(type, r.dynamicSizes(source, type));
-          linalg::elementwise(r, source, result, [&](ValueRange elements) {
-            return r
-                .create(op.definition(), {.operands = {elements[0]},
-                                          .results = {type.element()},
-                                          .attributes = op.attributes()})
-                .result();
-          });
-          r.replace(op.result(), result);
-        },
+    .effects = family::elementwiseEffects,
+    .rewrite = family::elementwiseRewrite,
 };
 
 inline constexpr OpDefinition kAddI = detail::kInteger.named("arith.addi", "o");
 inline constexpr OpDefinition kSubI = detail::kInteger.named("arith.subi", "o");
 inline constexpr OpDefinition kMulI = detail::kInteger.named("arith.muli", "o");
+inline constexpr OpDefinition kDivUI = detail::kInteger.named("arith.divui", "e");
+inline constexpr OpDefinition kRemUI = detail::kInteger.named("arith.remui");
+inline constexpr OpDefinition kAndI = detail::kInteger.named("arith.andi");
 inline constexpr OpDefinition kAddF = detail::kFloat.named("arith.addf");
 inline constexpr OpDefinition kMulF = detail::kFloat.named("arith.mulf");
 inline constexpr OpDefinition kCmpI =
@@ -269,17 +270,14 @@ inline constexpr OpDefinition kCmpI =
 inline constexpr std::array kOthers{
     detail::kInteger.named("arith.shli", "o"),
     detail::kInteger.named("arith.divsi", "e"),
-    detail::kInteger.named("arith.divui", "e"),
     detail::kInteger.named("arith.shrsi", "e"),
     detail::kInteger.named("arith.shrui", "e"),
-    detail::kInteger.named("arith.andi"),
     detail::kInteger.named("arith.ori"),
     detail::kInteger.named("arith.xori"),
     detail::kInteger.named("arith.ceildivsi"),
     detail::kInteger.named("arith.ceildivui"),
     detail::kInteger.named("arith.floordivsi"),
     detail::kInteger.named("arith.remsi"),
-    detail::kInteger.named("arith.remui"),
     detail::kInteger.named("arith.maxsi"),
     detail::kInteger.named("arith.maxui"),
     detail::kInteger.named("arith.minsi"),
@@ -317,7 +315,8 @@ inline constexpr std::array kOthers{
 
 inline void addTo(Registry &registry) {
   registry
-      .addAll({&kConstantOp, &kSelect, &kIndexCast, &kAddI, &kSubI, &kMulI, &kAddF, &kMulF, &kCmpI})
+      .addAll({&kConstantOp, &kSelect, &kIndexCast, &kAddI, &kSubI, &kMulI, &kDivUI, &kRemUI,
+               &kAndI, &kAddF, &kMulF, &kCmpI})
       .addAll(kOthers);
 }
 
@@ -341,6 +340,18 @@ inline Value index(Builder &b, std::int64_t value) {
 /// Any op whose two operands and result have one type, such as `kAddF`.
 inline Value binary(Builder &b, const OpDefinition &definition, Value left, Value right) {
   return b.create(definition, {.operands = {{left, right}}, .results = {left.type()}}).result();
+}
+
+/// `left < right`, for two scalars that are read as unsigned.
+inline Value isBelow(Builder &b, Value left, Value right) {
+  constexpr std::int64_t unsignedLess = 6;
+  static_assert(family::kIntegerPredicates[unsignedLess] == "ult");
+  Context &context = b.context();
+  return b
+      .create(kCmpI, {.operands = {{left, right}},
+                      .results = {context.i1()},
+                      .properties = b.dictionary({{"predicate", context.integer(unsignedLess)}})})
+      .result();
 }
 
 inline Value select(Builder &b, Value condition, Value ifTrue, Value ifFalse) {

@@ -1,4 +1,4 @@
-// The `complex` dialect.
+// The `complex` dialect. Unlike MLIR's, its ops also take tensors, element by element.
 #pragma once
 
 #include "bufinfer/dialects/elementwise.hpp"
@@ -7,17 +7,41 @@ namespace bufinfer::complex {
 
 namespace detail {
 
-inline constexpr OpDefinition kUnary = family::sameType("c", "f");
-inline constexpr OpDefinition kBinary = family::sameType("c c", "f");
+/// The element of a tensor, or else the type itself.
+inline Type numberOf(Type type) { return type.isTensor() ? type.element() : type; }
+
+inline bool expectComplex(Verifier &v, Type type, const char *what) {
+  return bufinfer::detail::satisfies(numberOf(type), 'c') ||
+         v.fail({what, " must be complex type with floating-point elements, but got '", type, "'"});
+}
+
+/// `Verify`, for an op whose first operand is a complex number or a tensor of them.
+template <bool (*Verify)(Op, Verifier &)> bool onComplex(Op op, Verifier &v) {
+  return expectComplex(v, op.operand(0).type(), "operand #0") && Verify(op, v);
+}
+
+/// The type of the real or imaginary part of `type`.
+inline Type partOf(Context &context, Type type) {
+  return context.withElement(type, numberOf(type).element());
+}
+
+inline bool verifyPart(Op op, Verifier &v) {
+  return v.expectType(op.result().type(), partOf(op.context(), op.operand(0).type()),
+                      "the result") &&
+         family::verifyFlags(op, v);
+}
+
+inline constexpr OpDefinition kUnary =
+    family::scalar("_", "_", family::sameTypeSyntax, onComplex<family::verifySameType>, "f");
+inline constexpr OpDefinition kBinary =
+    family::scalar("_ _", "_", family::sameTypeSyntax, onComplex<family::verifySameType>, "f");
+inline constexpr OpDefinition kEquality =
+    family::scalar("_ _", "B", family::predicateSyntax, onComplex<family::verifyPredicate>);
 
 /// An op that gives a real number.
 inline constexpr OpDefinition kPart = family::scalar(
-    "c", "_", [](Syntax &s) { s.result(family::operandsAndType(s).element()); },
-    [](Op op, Verifier &v) {
-      return v.expectType(op.result().type(), op.operand(0).type().element(), "the result") &&
-             family::verifyFlags(op, v);
-    },
-    "f");
+    "_", "_", [](Syntax &s) { s.result(partOf(s.context(), family::operandsAndType(s))); },
+    onComplex<verifyPart>, "f");
 
 /// `%real, %imaginary {...} : type`, or `[1.0, 2.0] {...} : type` for a constant.
 inline void partsSyntax(Syntax &s) {
@@ -31,8 +55,9 @@ inline void partsSyntax(Syntax &s) {
 }
 
 inline bool verifyCreate(Op op, Verifier &v) {
-  const Type part = op.result().type().element();
-  return v.expectTypes(op.operands(), Span<Type>{part, part}, "parts");
+  const Type part = partOf(op.context(), op.result().type());
+  return expectComplex(v, op.result().type(), "result #0") &&
+         v.expectTypes(op.operands(), Span<Type>{part, part}, "parts");
 }
 
 inline bool verifyConstant(Op op, Verifier &v) {
@@ -56,7 +81,10 @@ inline bool verifyBitcast(Op op, Verifier &v) {
   };
   const Type from = op.operand(0).type();
   const Type to = op.result().type();
-  return family::verifyCast(op, v, from == to || isPair(from, to) || isPair(to, from));
+  const bool alike = from.isTensor() ? family::sameContainer(from, to) : !to.isTensor();
+  const bool converts =
+      isPair(numberOf(from), numberOf(to)) || isPair(numberOf(to), numberOf(from));
+  return family::verifyCast(op, v, from == to || (alike && converts));
 }
 
 inline constexpr std::array kOps{
@@ -83,10 +111,11 @@ inline constexpr std::array kOps{
     kPart.named("complex.angle"),
     kPart.named("complex.im"),
     kPart.named("complex.re"),
-    family::predicate("c c").named("complex.eq"),
-    family::predicate("c c").named("complex.neq"),
-    family::power("c z").named("complex.powi"),
-    family::scalar("_ _", "c", partsSyntax, verifyCreate).named("complex.create"),
+    kEquality.named("complex.eq"),
+    kEquality.named("complex.neq"),
+    family::scalar("_ z", "_", family::powerSyntax, onComplex<family::verifyPower>, "f")
+        .named("complex.powi"),
+    family::scalar("_ _", "_", partsSyntax, verifyCreate).named("complex.create"),
     family::scalar("", "_", partsSyntax, verifyConstant).named("complex.constant"),
     family::scalar("_", "_", family::conversionSyntax, verifyBitcast).named("complex.bitcast"),
 };

@@ -1,9 +1,8 @@
-// The families of scalar ops, which also apply element by element to vectors and tensors. On
-// tensors they have no rule, as in MLIR: they are unknown ops.
+// The families of scalar ops, which also apply element by element to vectors and tensors.
 #pragma once
 
 #include "bufinfer/dialects/attribute_checks.hpp"
-#include "bufinfer/dialects/families.hpp"
+#include "bufinfer/dialects/elementwise_rules.hpp"
 
 namespace bufinfer::family {
 
@@ -122,7 +121,10 @@ constexpr OpDefinition scalar(Signature operands, Signature results, void (*synt
           .traits = kPure,
           .data = data,
           .syntax = syntax,
-          .verify = verify};
+          .verify = verify,
+          .typeRule = elementwiseType,
+          .effects = elementwiseEffects,
+          .rewrite = elementwiseRewrite};
 }
 
 /// An op whose operands and results all have one type.

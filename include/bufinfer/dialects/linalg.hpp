@@ -317,28 +317,40 @@ inline Value index(Builder &b, std::size_t dim) {
       .result();
 }
 
+/// A `generic` whose loops are all parallel, with one of `maps` for each operand. `body` takes one
+/// element of each, the outputs' last, and returns the outputs' new elements.
+template <class Body>
+Op parallelGeneric(Builder &b, Values inputs, Values outputs, Span<Attribute> maps,
+                   const Body &body) {
+  Context &context = b.context();
+  std::vector<Type> elements;
+  std::vector<Type> results;
+  for (const Value input : inputs)
+    elements.push_back(input.type().element());
+  for (const Value output : outputs) {
+    elements.push_back(output.type().element());
+    if (output.type().isTensor())
+      results.push_back(output.type());
+  }
+  const Region region = b.region(elements, [&](ValueRange arguments) {
+    const std::vector<Value> yielded = family::yieldedBy(body, arguments);
+    b.create(kYield, {.operands = {yielded}});
+  });
+  const std::vector<Attribute> loops(maps.empty() ? 0 : maps[0].numDims(),
+                                     context.string("parallel"));
+  return b.create(kGeneric, {.operands = {inputs, outputs},
+                             .results = results,
+                             .properties = b.dictionary({{"indexing_maps", context.array(maps)},
+                                                         {"iterator_types", context.array(loops)}}),
+                             .regions = {region}});
+}
+
 /// A `generic` over operands of one shape. `body` takes one element of each, the output's last,
 /// and returns the output's new element. The result is null if `output` is a memref.
 template <class Body> Value elementwise(Builder &b, Values inputs, Value output, const Body &body) {
-  Context &context = b.context();
-  std::vector<Type> elements = inputs.types();
-  elements.push_back(output.type());
-  for (Type &type : elements)
-    type = type.element();
-  const Region region = b.region(elements, [&](ValueRange arguments) {
-    const Value element = body(arguments);
-    b.create(kYield, {.operands = {{element}}});
-  });
-  const std::size_t rank = output.type().rank();
-  const std::vector<Attribute> maps(elements.size(), AffineBuilder(context).identityMap(rank));
-  const std::vector<Attribute> loops(rank, context.string("parallel"));
-  return b
-      .create(kGeneric, {.operands = {inputs, output},
-                         .results = detail::resultsFor(output),
-                         .properties = b.dictionary({{"indexing_maps", context.array(maps)},
-                                                     {"iterator_types", context.array(loops)}}),
-                         .regions = {region}})
-      .result();
+  const std::vector<Attribute> maps(inputs.size() + 1,
+                                    AffineBuilder(b.context()).identityMap(output.type().rank()));
+  return parallelGeneric(b, inputs, output, maps, body).result();
 }
 
 } // namespace bufinfer::linalg

@@ -1,7 +1,8 @@
 // The `linalg` ops that lay a tensor out anew: `pack`, `unpack` and the Winograd transforms. As in
-// MLIR 22 they have no rule, so they are unknown ops.
+// MLIR 22 the transforms have no rule, so they are unknown ops.
 #pragma once
 
+#include "bufinfer/dialects/linalg_pack_rewrite.hpp"
 #include "bufinfer/dialects/linalg_primitives.hpp"
 
 namespace bufinfer::linalg {
@@ -193,22 +194,22 @@ inline constexpr OpDefinition kWinograd{
     .verify = verifyWinograd,
 };
 
-constexpr OpDefinition packing(std::string_view name, Signature operands) {
-  return {.name = name,
-          .operands = operands,
-          .results = "T",
-          .syntax = packingSyntax,
-          .verify = verifyPacking,
-          // It is given nothing writable, so its result can at most be a view of its source.
-          .effects = [](Op, Effects &effects) {
-            effects.unknown();
-            effects.keepApart(1);
-          }};
+constexpr OpDefinition packing(std::string_view name, Signature operands,
+                               decltype(OpDefinition::rewrite) rewrite) {
+  return family::destinationStyle<1>({
+      .name = name,
+      .operands = operands,
+      .results = "T",
+      .syntax = packingSyntax,
+      .verify = verifyPacking,
+      .effects = [](Op, Effects &effects) { effects.write(1, 0, Contents::Overwritten); },
+      .rewrite = rewrite,
+  });
 }
 
 inline constexpr std::array kRelayouts{
-    packing("linalg.pack", "T T _? i*"),
-    packing("linalg.unpack", "T T i*"),
+    packing("linalg.pack", "T T _? i*", rewritePack),
+    packing("linalg.unpack", "T T i*", rewriteUnpack),
     kWinograd.named("linalg.winograd_filter_transform", "44"),
     kWinograd.named("linalg.winograd_input_transform", "46"),
     kWinograd.named("linalg.winograd_output_transform", "64"),

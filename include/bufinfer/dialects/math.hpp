@@ -1,4 +1,4 @@
-// The `math` dialect. On tensors its ops have no rule.
+// The `math` dialect.
 #pragma once
 
 #include "bufinfer/dialects/elementwise.hpp"
