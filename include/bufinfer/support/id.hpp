@@ -1,6 +1,7 @@
 // Typed 32-bit ids, so that an index into one table cannot be used on another.
 #pragma once
 
+#include <compare>
 #include <cstdint>
 
 namespace bufinfer {
@@ -8,12 +9,12 @@ namespace bufinfer {
 /// The index that stands for "none".
 inline constexpr std::uint32_t kNone = UINT32_MAX;
 
-/// An index into the table that `Tag` names. A default id is null.
+/// An index into the table that `Tag` names. A default id is null, and sorts after all others.
 template <class Tag> struct Id {
   std::uint32_t index = kNone;
 
   explicit operator bool() const { return index != kNone; }
-  friend bool operator==(Id, Id) = default;
+  friend auto operator<=>(Id, Id) = default;
 };
 
 namespace detail {

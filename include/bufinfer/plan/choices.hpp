@@ -1,0 +1,89 @@
+// What the planner has decided, by the ids of the description. `Plan` shows it under the host's
+// tokens, and the checker reads it.
+#pragma once
+
+#include "bufinfer/plan/copy_reason.hpp"
+#include "bufinfer/plan/tables.hpp"
+
+namespace bufinfer {
+
+/// One step from a buffer to a part of it, or to another shape of it.
+struct HomeStep {
+  enum class Kind : std::uint8_t { Slice, Expand, Collapse, Cast };
+
+  Kind kind = Kind::Slice;
+  Span<Axis> window{}; ///< Of a slice.
+  Ints groups{};       ///< Of an expansion or a collapse, whose sizes are all static.
+  TensorType tensor{}; ///< What the step arrives at.
+  MemRefType type{};   ///< The same as a buffer.
+};
+
+/// Why a new buffer lives inside another.
+enum class MoveReason : std::uint8_t {
+  EndsThere,  ///< A later op would have copied its contents there, or writes its result there.
+  DyingInput, ///< That buffer holds an elementwise input that nothing reads afterwards.
+};
+
+namespace planning {
+
+using HomeId = Id<struct Home>;
+
+/// Memory that exists anyway, and that a new buffer lives in instead of being allocated.
+struct Home {
+  /// The tensor or host's buffer that the steps start from. It is defined before the op that needs
+  /// the home, or else its buffer is allocated early: see `ValueChoice::allocatedBefore`.
+  ValueId base{};
+  List<HomeStep> steps{};
+  MoveReason reason = MoveReason::EndsThere;
+  UseId cause{}; ///< The use that the contents end up in, or the dying input.
+};
+
+/// What happens to one tensor operand before its op runs.
+struct UseChoice {
+  Placement placement = Placement::InPlace;
+  CopyReason reason = CopyReason::LaterRead; ///< Unless it is in place.
+  /// Of the source of an insert, or of an assembled operand: it already lies where the op would
+  /// copy it to.
+  bool isAlreadyThere = false;
+  UseId conflict{}; ///< The other side, where the reason has one.
+  HomeId home{};    ///< Unless it is in place: where its new buffer lives. Null for an allocation.
+};
+
+/// What happens to one tensor value.
+struct ValueChoice {
+  /// Of a new result: where its buffer lives. Null for an allocation.
+  HomeId home{};
+  /// Of a new result of static shape: its buffer is allocated, or taken from its home, already
+  /// before this earlier op of its block.
+  OpId allocatedBefore{};
+  /// Of a call's result: the callee returns this operand's buffer, so the caller goes on with that.
+  UseId forwarded{};
+  /// Of a result: just after its op it is copied into a new buffer, for the sake of this write.
+  UseId savedFrom{};
+  /// Of a shared output: the threads read the operand's own buffer, while they fill in a copy.
+  bool seesOriginal = false;
+};
+
+struct Choices {
+  Span<HomeStep> stepsOf(HomeId home) const {
+    return {stepPool.data() + homes[home].steps.first, std::size_t{homes[home].steps.size}};
+  }
+
+  Table<UseId, UseChoice> uses;
+  Table<ValueId, ValueChoice> values;
+  Table<HomeId, Home> homes;
+  Vector<HomeStep> stepPool;
+};
+
+/// The types that follow from the choices. An entry is null where there is none.
+struct Types {
+  Table<ValueId, MemRefType> values;
+  /// The type that an op gets its operand as: that of the new buffer, or of a cast of the old one.
+  Table<UseId, MemRefType> uses;
+  /// Of a result that is saved: the type that its op gives it, before the copy.
+  SparseTable<ValueId, MemRefType> beforeSaving;
+  SparseTable<ValueId, SharedDiagnostic> errors;
+};
+
+} // namespace planning
+} // namespace bufinfer

@@ -1,0 +1,238 @@
+// The planner's answer, as data under the host's own tokens.
+#pragma once
+
+#include "bufinfer/plan/choices.hpp"
+#include "bufinfer/plan/describer.hpp"
+
+namespace bufinfer {
+
+/// Memory that a new buffer lives in instead of being allocated: the buffer of `base`, seen through
+/// each of the steps in turn. Windows may use symbols that the host must compute early.
+struct Home {
+  Token base{}; ///< A tensor or a buffer of the host. Null if the new buffer is to be allocated.
+  Span<HomeStep> steps{};
+  MoveReason reason = MoveReason::EndsThere;
+  Token cause{}; ///< The op that the contents end up in, or that reads the dying input.
+
+  explicit operator bool() const { return static_cast<bool>(base); }
+};
+
+/// What the host does for one operand before the op runs.
+struct OperandPlan {
+  /// In place, the op gets the operand's own buffer, cast to `type` if that differs. Otherwise it
+  /// gets a new buffer of `type`, which is filled from the old one if the placement is `Copied`.
+  Placement placement = Placement::Copied;
+  MemRefType type{};
+  Home home{}; ///< Of the new buffer. Cast its last step to `type` if that differs.
+  /// For the source of an insert, or an assembled operand: it already lies where the op would copy
+  /// it to, so the op must skip that copy.
+  bool isAlreadyThere = false;
+};
+
+/// What the host does for one tensor value.
+struct ValuePlan {
+  MemRefType type{};
+  Home home{}; ///< For a new result.
+  /// For a new result of static shape: allocate its buffer, or take it from its home, already
+  /// before this earlier op of its block, because other results are computed inside it.
+  Token allocatedBefore{};
+  /// For a result of a call: go on with the buffer that was passed as this operand, cast to `type`.
+  /// The callee returns that buffer, but a deallocation pass may make it return a clone.
+  std::optional<std::uint32_t> forwardedOperand{};
+  /// If not null, the op gives its result this type. Copy that into a new buffer of `type` just
+  /// after the op, and go on with the copy.
+  MemRefType typeBeforeSaving{};
+  /// For a shared output: the threads read the operand's old buffer through it, while their inserts
+  /// go into the new one.
+  bool seesOriginal = false;
+};
+
+/// One operand that is not in place, or one result that is saved.
+struct PlannedCopy {
+  Token op{};
+  std::uint32_t operand = kNone; ///< None for a result that is saved.
+  Token value{};
+  Placement placement = Placement::Copied;
+  CopyReason reason = CopyReason::CannotTell;
+  Home home{};
+  /// The other side of the conflict, where there is one.
+  Token otherOp{};
+  std::uint32_t otherOperand = kNone;
+};
+
+namespace planning {
+
+/// What the planner knows of the places of values. The queries are those of `Plan`.
+class Aliasing {
+public:
+  Aliasing() = default;
+  Aliasing(const Aliasing &) = delete;
+  Aliasing &operator=(const Aliasing &) = delete;
+  virtual ~Aliasing() = default;
+
+  virtual bool mayAlias(ValueId a, ValueId b) const = 0;
+  virtual bool areEquivalent(ValueId a, ValueId b) const = 0;
+  virtual bool isWritable(ValueId value) const = 0;
+  virtual bool isRead(ValueId value) const = 0;
+};
+
+/// All that planning finds.
+struct Outcome {
+  Description description;
+  Choices choices;
+  Types types;
+  std::unique_ptr<const Aliasing> aliasing;
+  /// The first use of each function that cannot be honoured. Choices and types are still complete.
+  Vector<SharedDiagnostic> refusals;
+  std::size_t numWrites = 0;
+};
+
+} // namespace planning
+
+/// A plan never changes, and copies of it are cheap. It keeps its description alive. Asked about
+/// anything that it does not know, it gives the answer that is safe: copied, aliased, and no type.
+class Plan {
+public:
+  /// The plan that knows nothing.
+  Plan() = default;
+  explicit Plan(std::shared_ptr<const planning::Outcome> outcome) : held(std::move(outcome)) {}
+
+  /// The buffer type of a tensor.
+  Result<MemRefType> typeOf(Token value) const {
+    const planning::ValueId id = find(value);
+    if (!id)
+      return Diagnostic{.message = "the plan does not know this value"};
+    if (const MemRefType type = held->types.values[id])
+      return type;
+    return held->types.errors.lookup(id);
+  }
+
+  ValuePlan value(Token token) const {
+    const planning::ValueId id = find(token);
+    if (!id)
+      return {};
+    const planning::ValueChoice &choice = held->choices.values[id];
+    return {held->types.values[id],
+            homeOf(choice.home),
+            tokenOf(choice.allocatedBefore),
+            choice.forwarded ? std::optional(tables()[choice.forwarded].operand) : std::nullopt,
+            choice.savedFrom ? held->types.beforeSaving.lookup(id) : MemRefType(),
+            choice.seesOriginal};
+  }
+
+  OperandPlan operand(Token op, std::uint32_t index) const {
+    const planning::UseId id = find(op, index);
+    if (!id)
+      return {};
+    const planning::UseChoice &choice = held->choices.uses[id];
+    return {choice.placement, held->types.uses[id], homeOf(choice.home), choice.isAlreadyThere};
+  }
+
+  /// The buffer type of a function's parameter or result, by the host's index; null if it has none.
+  MemRefType parameterType(Token function, std::uint32_t index) const {
+    return signatureType(function, &planning::Function::parameters, index);
+  }
+  MemRefType resultType(Token function, std::uint32_t index) const {
+    return signatureType(function, &planning::Function::results, index);
+  }
+
+  /// Every operand that is not in place and every result that is saved, in the order of the
+  /// description. The plan that knows nothing lists one entry, with `CopyReason::CannotTell`.
+  std::vector<PlannedCopy> copies() const {
+    std::vector<PlannedCopy> all(held ? 0 : 1);
+    for (const planning::OpId op : held ? tables().ops.ids() : detail::IdRange<planning::OpId>())
+      listCopies(tables()[op], all);
+    return all;
+  }
+  /// How many operands are written, in place or not.
+  std::size_t numWrites() const { return held ? held->numWrites : 0; }
+
+  /// False only if the buffers of two tensors are certain not to overlap.
+  bool mayAlias(Token a, Token b) const {
+    return !find(a) || !find(b) || held->aliasing->mayAlias(find(a), find(b));
+  }
+  /// True only if they are certain to be the same buffer.
+  bool areEquivalent(Token a, Token b) const {
+    return find(a) && find(b) && held->aliasing->areEquivalent(find(a), find(b));
+  }
+  /// Whether its buffer may be written at all.
+  bool isWritable(Token tensor) const {
+    return find(tensor) && held->aliasing->isWritable(find(tensor));
+  }
+  /// Whether anything may read its contents.
+  bool isRead(Token tensor) const { return !find(tensor) || held->aliasing->isRead(find(tensor)); }
+
+  /// The plan by the ids of its description; null for the plan that knows nothing.
+  const planning::Outcome *outcome() const { return held.get(); }
+
+private:
+  const planning::Tables &tables() const { return held->description.tables(); }
+
+  planning::ValueId find(Token value) const {
+    return held ? tables().valueByToken.lookup(value) : planning::ValueId();
+  }
+
+  planning::UseId find(Token op, std::uint32_t index) const {
+    const planning::OpId id = held ? tables().opByToken.lookup(op) : planning::OpId();
+    if (!id || tables()[id].uses.empty())
+      return {};
+    const detail::IdRange<planning::UseId> uses = tables()[id].uses;
+    const planning::Use *first = &tables()[uses[0]];
+    const planning::Use *found = std::partition_point(
+        first, first + uses.size(), [&](const planning::Use &use) { return use.operand < index; });
+    const auto position = static_cast<std::uint32_t>(found - first);
+    return position < uses.size() && found->operand == index ? uses[position] : planning::UseId();
+  }
+
+  Token tokenOf(planning::OpId op) const { return op ? tables()[op].token : Token(); }
+
+  Home homeOf(planning::HomeId id) const {
+    if (!id)
+      return {};
+    const planning::Home &home = held->choices.homes[id];
+    return {tables()[home.base].token, held->choices.stepsOf(id), home.reason,
+            tokenOf(tables()[home.cause].op)};
+  }
+
+  MemRefType signatureType(Token function,
+                           planning::List<planning::ValueId> planning::Function::*list,
+                           std::uint32_t index) const {
+    const planning::FunctionId id =
+        held ? tables().functionByToken.lookup(function) : planning::FunctionId();
+    if (!id)
+      return {};
+    const Span<planning::ValueId> all = tables()[tables()[id].*list];
+    const auto found = std::partition_point(all.begin(), all.end(), [&](planning::ValueId other) {
+      return tables()[other].index < index;
+    });
+    const bool exists = found != all.end() && tables()[*found].index == index;
+    return exists ? held->types.values[*found] : MemRefType();
+  }
+
+  void listCopies(const planning::Op &op, std::vector<PlannedCopy> &all) const {
+    const auto add = [&](PlannedCopy copy, planning::UseId other) {
+      copy.op = op.token;
+      if (other) {
+        copy.otherOp = tokenOf(tables()[other].op);
+        copy.otherOperand = tables()[other].operand;
+      }
+      all.push_back(copy);
+    };
+    for (const planning::UseId use : op.uses)
+      if (const planning::UseChoice &choice = held->choices.uses[use];
+          choice.placement != Placement::InPlace)
+        add({.operand = tables()[use].operand,
+             .value = tables().valueOf(use).token,
+             .placement = choice.placement,
+             .reason = choice.reason,
+             .home = homeOf(choice.home)},
+            choice.conflict);
+    for (const planning::ValueId result : tables()[op.results])
+      if (const planning::UseId write = held->choices.values[result].savedFrom)
+        add({.value = tables()[result].token, .reason = CopyReason::Saved}, write);
+  }
+
+  std::shared_ptr<const planning::Outcome> held;
+};
+
+} // namespace bufinfer
