@@ -180,9 +180,13 @@ private:
         rule.explicitSpace || !tensor ? Attribute(rule.parameter) : defaultSpace(tensor);
     if (!space)
       return {{}, Fault::NoSpace};
-    const MemRefType type =
-        adaptor.context().memrefLike(tensor, Layout::of(Attribute(rule.layout)), *space);
+    const MemRefType type = adaptor.context().memrefLike(tensor, Layout::of(rule.layout()), *space);
     return checked(overlapsItself(type) ? MemRefType() : type, tensor);
+  }
+
+  BUFINFER_APART MemRefType allocationLike(MemRefType source, TensorType tensor) {
+    Context &context = adaptor.context();
+    return castType(context, mayOverlapItself(source) ? copyType(context, source) : source, tensor);
   }
 
   BUFINFER_HOT Outcome evaluateOther(TensorType tensor, const RuleRecord &rule,
@@ -230,8 +234,7 @@ private:
     case RuleKind::Broadcast:
       return broadcastType(context, source, tensor, numbers);
     case RuleKind::FreshWithLayoutOf:
-      return castType(context, mayOverlapItself(source) ? copyType(context, source) : source,
-                      tensor);
+      return allocationLike(source, tensor);
     default:
       return identityLayout(context, tensor, source ? source.space() : Attribute(rule.parameter));
     }

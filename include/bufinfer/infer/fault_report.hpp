@@ -61,7 +61,7 @@ private:
       return kNoSpaceMessage;
     case Fault::SpaceConflict:
     case Fault::Invalid:
-      return rule.message ? rule.message : "invalid rule";
+      return rule.message() ? rule.message() : "invalid rule";
     case Fault::BadJoin:
       return "the join gives " + name + " another shape, element type or memory space";
     case Fault::Headless:

@@ -69,10 +69,13 @@ struct RuleRecord {
   std::uint32_t numInts = 0;
   std::uint32_t custom = 0;
   const Node *parameter = nullptr;
-  union { // No rule has both, and the engine's speed depends on the size of a record.
-    const char *message = nullptr;
-    const Node *layout; ///< Of `FreshWithLayout`.
-  };
+  /// No rule has both a message and a second parameter, so they share a field. Records are copied
+  /// on the hot path, and GCC copies a union more slowly.
+  const void *extra = nullptr;
+
+  const char *message() const { return static_cast<const char *>(extra); }
+  /// Of `FreshWithLayout`.
+  Attribute layout() const { return Attribute(static_cast<const Node *>(extra)); }
 };
 
 /// The lists of the rules that are being worked on, last in and first out.
@@ -137,7 +140,7 @@ public:
   /// which elements overlap is an error.
   void freshWithLayout(Attribute layout) {
     record.kind = RuleKind::FreshWithLayout;
-    record.layout = layout.raw();
+    record.extra = layout.raw();
   }
   /// The same in `space`.
   void freshWithLayout(Attribute layout, Attribute space) {
@@ -165,7 +168,7 @@ public:
   /// The join of the inputs added with `from`. `conflict` is the error if their spaces differ.
   Rule &merge(const char *conflict = "inconsistent memory spaces") {
     record.kind = RuleKind::Merge;
-    record.message = conflict;
+    record.extra = conflict;
     return *this;
   }
   /// A merge that may depend on itself: an iter_arg, a block argument, or an inferred argument or
@@ -234,7 +237,7 @@ public:
   /// The value has no buffer type, for this reason.
   void invalid(const char *message) {
     record.kind = RuleKind::Invalid;
-    record.message = message;
+    record.extra = message;
   }
 
 private:
