@@ -26,6 +26,15 @@ TEST_CASE("the ops that a filter rejects stay on tensors") {
         "bufferization.to_tensor bufferization.to_buffer load");
 }
 
+TEST_CASE("no conversion lands among the inserts of a parallel loop that stays on tensors") {
+  const std::string text =
+      inF("%r = scf.forall (%j) in (2) shared_outs(%o = %t) -> !t { "
+          "%s = tensor.extract_slice %u[%j] [1] [1] : !t to tensor<1xf32> scf.forall.in_parallel { "
+          "tensor.parallel_insert_slice %s into %o[%j] [1] [1] : tensor<1xf32> into !t } }");
+  CHECK_HAS(rewritten(text, {.opFilter = onlyDialects({"func", "tensor"})}),
+            "tensor.parallel_insert_slice");
+}
+
 TEST_CASE("a block's arguments stay tensors with the branches to it") {
   const std::string text = inF("cf.br ^next(%t : !t) ^next(%a: !t):" + reading("%a"));
   CHECK_HAS(rewritten(text, {.opFilter = onlyDialects({"func", "tensor"})}), "(%a: !t)");

@@ -61,7 +61,7 @@ public:
       if (!old.type().isTensor())
         operands.push_back(definedOrStandIn(old).id());
       else if (onTensors || (op.has(kTerminator) && !targets.lookup(op.use(i).id())))
-        operands.push_back(asTensor(old).id());
+        operands.push_back(asTensor(op.use(i)).id());
       else
         operands.push_back(operand(op, i).id());
     }
@@ -174,7 +174,10 @@ private:
     return flow.kind != Flow::Kind::Unknown;
   }
 
-  BUFINFER_APART Value asTensor(Value old) {
+  BUFINFER_APART Value asTensor(Use use) {
+    if (const Value ready(&editor.store, prepared.lookup(use.id())); ready.type().isTensor())
+      return ready;
+    const Value old = use.value();
     const Value now = definedOrStandIn(old);
     return now.type().isTensor() ? now : ops.toTensor(*this, now, old.type().asTensor());
   }
@@ -274,12 +277,14 @@ private:
 
   BUFINFER_APART void prepareSealed(Op op) {
     for (const Op child : op.body().ops()) {
-      if (!isBufferized(child, options) || child.has(kTerminator))
+      if (child.has(kTerminator))
         continue;
-      prepare(child);
+      const bool onBuffers = isBufferized(child, options);
+      if (onBuffers)
+        prepare(child);
       for (std::uint32_t i = 0; i < child.operands().size(); ++i)
         if (child.operand(i).type().isTensor())
-          setOperand(child.use(i), operand(child, i));
+          setOperand(child.use(i), onBuffers ? operand(child, i) : asTensor(child.use(i)));
     }
   }
 
