@@ -165,8 +165,9 @@ private:
 
   std::int64_t alignment() {
     std::int64_t bytes = -1;
-    const char *end = value.data() + value.size();
-    if (std::from_chars(value.data(), end, bytes).ptr != end || bytes < 0 ||
+    const std::string digits(value);
+    const char *end = digits.data() + digits.size();
+    if (std::from_chars(digits.data(), end, bytes).ptr != end || bytes < 0 ||
         (bytes & (bytes - 1)) != 0)
       error =
           bufinfer::detail::concat({"--", name, " takes a power of two or 0, not '", value, "'"});

@@ -58,8 +58,10 @@ private:
       const char next = at < text.size() ? text[at] : ' ';
       if (isBlank(c)) {
         // Spacing counts only where it parts two words. `4 x f32` is `4xf32`.
-        if (!key.empty() && continuesIdentifier(key.back()) && continuesIdentifier(next) &&
-            !(inShape && (next == 'x' || key.back() == 'x')))
+        const bool partsWords =
+            !key.empty() && continuesIdentifier(key.back()) && continuesIdentifier(next);
+        const bool partsSizes = partsWords && inShape && (next == 'x' || key.back() == 'x');
+        if (partsWords && !partsSizes)
           key += ' ';
         continue;
       }
