@@ -25,7 +25,7 @@ function(bufinfer_test_suite name)
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
 
-bufinfer_test_suite(engine_tests support types infer)
+bufinfer_test_suite(engine_tests support types infer plan)
 bufinfer_test_suite(ir_tests ir text dialects)
 add_subdirectory(adaptors)
 add_subdirectory(execution)

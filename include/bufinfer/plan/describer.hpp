@@ -219,7 +219,8 @@ public:
       planning::Completion(draft).run();
     if (draft.error)
       return draft.error;
-    return Description(draft.tables);
+    // The tables move out, so that no later call can change them.
+    return Description(std::make_shared<const planning::Tables>(std::exchange(tables, {})));
   }
 
 private:

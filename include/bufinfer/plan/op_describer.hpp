@@ -219,8 +219,8 @@ public:
   }
   /// The op calls `function`. Its operands and results match the function's one by one.
   void call(Token function) {
-    if (!draft.op || !function)
-      return draft.fail({"'call' needs an op and a function"});
+    if (!draft.op || !function || current().callee)
+      return draft.fail({"'call' needs an op and one function"});
     const planning::FunctionId callee = current().callee = draft.mentionFunction(function);
     tables.calls.add(callee.index, draft.op);
     for (const ValueId result : tables[current().results])
