@@ -459,6 +459,23 @@ TEST_CASE_METHOD(Checked, "Checker: threads write only the windows that they ins
   }
 }
 
+TEST_CASE_METHOD(Checked, "Checker: a thread copies the sources of its inserts before the first") {
+  body([&] {
+    forall("%r", "%out", "%t", [&] {
+      symbol("k");
+      slice("%low", "%out", {{at("k"), 2}});
+      slice("%high", "%out", {{at("k", 2), 2}});
+      publish("%low", "%out", {{at("k", 2), 2}});
+      publish("%high", "%out", {{at("k"), 2}});
+    });
+    read("%r");
+  });
+  CHECK(verdict() ==
+        "5: 'publish' reads %high, whose contents are lost; 4: 'publish' overwrites them");
+  copy("publish %high %out", 0);
+  CHECK(isRight());
+}
+
 TEST_CASE_METHOD(Checked, "Checker: a call does what its function does") {
   function("set", {{"%p", vec}}, {vec}, [&] {
     update("%q", "%p");

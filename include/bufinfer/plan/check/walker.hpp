@@ -21,6 +21,7 @@ public:
     for (std::uint32_t path = 0; path < options.paths && !verdict.error; ++path) {
       machine.memory.clear();
       steps = 0;
+      numPrepared = 0;
       isAbandoned = false;
       Vector<Held> arguments;
       for (const ValueId parameter : tables[function.parameters]) {
@@ -125,7 +126,7 @@ private:
   OpId runOp(OpId id) {
     const Op &op = tables[id];
     ++steps;
-    machine.prepare(id);
+    prepare(id);
     if (op.callee && tables[op.callee].body) {
       call(id);
     } else {
@@ -138,6 +139,27 @@ private:
     machine.saveResults(id);
     machine.symbols.pass(id);
     return id;
+  }
+
+  bool insertsForThread(OpId op) const {
+    for (const UseId use : tables[op].uses)
+      if (runner.fillsSharedOutput(use) && !tables[op].firstRegion && !tables[op].callee)
+        return true;
+    return false;
+  }
+
+  /// The operands of a thread's inserts are all prepared before the first of them runs.
+  void prepare(OpId id) {
+    if (numPrepared > 0) {
+      --numPrepared;
+      return;
+    }
+    machine.prepare(id);
+    if (insertsForThread(id))
+      for (OpId op = tables[id].next; op && insertsForThread(op); op = tables[op].next) {
+        machine.prepare(op);
+        ++numPrepared;
+      }
   }
 
   void call(OpId id) {
@@ -217,8 +239,7 @@ private:
       regions.push_back(region);
       // The op that holds the inserts of a thread is no branch.
       for (OpId op = tables[tables[region].entry].firstOp; op && !mustRun; op = tables[op].next)
-        for (const UseId use : tables[op].uses)
-          mustRun = mustRun || runner.fillsSharedOutput(use);
+        mustRun = insertsForThread(op);
     }
     const bool maySkip = !mustRun && flows.supplies(id, tables[tables[id].results]);
     const std::uint32_t chosen =
@@ -302,7 +323,8 @@ private:
   std::uint32_t depth = 0; ///< Of regions and calls.
   std::uint64_t steps = 0; ///< The ops and blocks that this path has run.
   std::uint64_t patience = 0;
-  bool isAbandoned = false; ///< The path cannot happen, or does not end.
+  std::uint32_t numPrepared = 0; ///< Of the ops that come next.
+  bool isAbandoned = false;      ///< The path cannot happen, or does not end.
 };
 
 } // namespace bufinfer::planning::check
