@@ -1,12 +1,15 @@
 # The interpreter, and the comparison of a program with its bufferized form.
-add_library(bufinfer_execution STATIC comparison.cpp control_ops.cpp data_ops.cpp machine.cpp)
+add_library(bufinfer_execution STATIC
+  comparison.cpp control_ops.cpp data_ops.cpp edge_ops.cpp machine.cpp memory_ops.cpp)
 target_include_directories(bufinfer_execution PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(bufinfer_execution PUBLIC bufinfer::bufinfer)
 
-add_executable(differential differential.cpp reducer.cpp
-  program_writer.cpp write_calls.cpp write_control.cpp write_updates.cpp write_values.cpp)
+add_executable(differential differential.cpp reducer.cpp program_writer.cpp
+  write_calls.cpp write_control.cpp write_memory.cpp write_opaque.cpp write_producers.cpp
+  write_updates.cpp write_values.cpp write_windows.cpp)
 target_link_libraries(differential PRIVATE bufinfer_execution)
-set_target_properties(bufinfer_execution differential PROPERTIES UNITY_BUILD ON)
+set_target_properties(bufinfer_execution differential PROPERTIES
+  UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 if(NOT MSVC)
   target_compile_options(bufinfer_execution PRIVATE $<$<CONFIG:Release>:-O1>)
   target_compile_options(differential PRIVATE $<$<CONFIG:Release>:-O0>)
@@ -23,4 +26,12 @@ endif()
 if(MLIR_C_RUNNER_UTILS)
   add_test(NAME run_with_mlir COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run_with_mlir
     $<TARGET_FILE:differential> 0 14 ${MLIR_OPT} ${MLIR_RUNNER} ${MLIR_C_RUNNER_UTILS})
+
+  # MLIR's runner loads it, and is built without sanitizers.
+  add_library(counting_heap MODULE counting_heap.cpp)
+  target_compile_options(counting_heap PRIVATE -fno-sanitize=all)
+  target_link_options(counting_heap PRIVATE -fno-sanitize=all)
+  add_test(NAME run_with_mlir_frees COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run_with_mlir
+    --mlir-frees $<TARGET_FILE:counting_heap>
+    $<TARGET_FILE:differential> 0 12 ${MLIR_OPT} ${MLIR_RUNNER} ${MLIR_C_RUNNER_UTILS})
 endif()

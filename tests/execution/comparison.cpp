@@ -3,6 +3,8 @@
 #include "bufinfer/bufinfer.hpp"
 #include "execution/interpreter.hpp"
 
+#include <unordered_map>
+
 namespace execution {
 
 using namespace bufinfer;
@@ -14,16 +16,42 @@ struct Disagreement {
   std::string clue;
 };
 
-Options optionsOf(unsigned setting) {
+constexpr std::string_view kRefusal = "not bufferizable under the given constraints";
+
+/// The interpreter's own ops, for which the library has no rule.
+bool isForeign(Op op) { return op && op.name().starts_with("foreign."); }
+
+Options optionsOf(unsigned setting, const std::vector<Value> &tensors = {}) {
   return {.join = setting % 2 == 0 ? AnyJoin(KeepCommonStrides()) : AnyJoin(PromoteToDynamic()),
           .boundary = BoundaryLayout(setting / 2 % 3),
-          .copyBeforeWrite = setting + 1 == kSettings};
+          .copyBeforeWrite = setting + 1 == kSettings,
+          .allowUnknownOps = std::any_of(tensors.begin(), tensors.end(), [](Value tensor) {
+            return isForeign(tensor.definingOp());
+          })};
 }
 
 template <class T> T succeeded(const char *stage, Result<T> result) {
-  if (!result)
-    throw Disagreement{stage, result.error().location.str() + ": " + result.error().message};
-  return *std::move(result);
+  if (result)
+    return *std::move(result);
+  const Diagnostic &error = result.error();
+  const bool refused = error.message.starts_with(kRefusal) && error.location.line != 0;
+  throw Disagreement{refused ? "refused" : stage, error.location.str() + ": " + error.message};
+}
+
+Module parsed(const std::string &program) {
+  static const Registry ops = standardOps();
+  return succeeded("invalid", parse(program, ops, "<program>"));
+}
+
+/// Runs `step`, and notes in `report` how it disagrees, if it does.
+template <class Step> void attempt(Comparison &report, unsigned setting, const Step &step) {
+  try {
+    step();
+  } catch (const Disagreement &disagreement) {
+    report.stage = disagreement.stage;
+    report.clue = disagreement.clue;
+    report.setting = setting;
+  }
 }
 
 void expectPrinted(const char *stage, const Outcome &outcome, std::string_view expected) {
@@ -40,26 +68,54 @@ void expectPrinted(const char *stage, const Outcome &outcome, std::string_view e
   }
 }
 
-std::vector<std::uint32_t> spellOut(const Analysis &analysis, const std::vector<Value> &tensors) {
-  std::vector<std::uint32_t> numbers;
-  for (const Copy &copy : analysis.copies())
-    numbers.insert(numbers.end(), {copy.operand.id(), std::uint32_t(copy.placement)});
-  for (const Value tensor : tensors)
-    numbers.push_back(analysis.decisions().seesOriginal(tensor) ? 1 : 0);
-  return numbers;
-}
+/// Holds what the analysis says of tensors against the buffers that they became.
+class AliasCheck {
+public:
+  AliasCheck(const Analysis &analysis, const std::vector<Value> &tensors, const Bufferized &result)
+      : analysis(analysis) {
+    for (const Value tensor : tensors)
+      if (const Value buffer = result.bufferOf(tensor))
+        tensorsIn[buffer.id().index].push_back(tensor);
+  }
 
-void checkAliases(const Analysis &analysis, Value a, const Buffer &x, Value b, const Buffer &y) {
-  const auto refute = [&](const char *claim) {
-    throw Fault{detail::concat({"refutes that ", a.name(), " and ", b.name(), claim})};
-  };
-  if (x.overlaps(y) && !analysis.mayAlias(a, b))
-    refute(" do not alias");
-  if (!analysis.areEquivalent(a, b) || x.allocation.forced || y.allocation.forced)
-    return;
-  if (const auto same = x.count() == y.count() ? x.reshaped(y) : std::nullopt;
-      !same || !same->isSameAs(y))
-    refute(" are equivalent");
+  /// For two buffers in one allocation. Others are not compared, since a copy that a layout forces
+  /// may part equivalent tensors.
+  void operator()(Value first, const Buffer &x, Value second, const Buffer &y) {
+    const auto as = tensorsIn.find(first.id().index);
+    const auto bs = tensorsIn.find(second.id().index);
+    // Equal constants share a global, which nothing can observe.
+    if (as == tensorsIn.end() || bs == tensorsIn.end() || x.allocation.readOnly)
+      return;
+    for (const Value a : as->second)
+      for (const Value b : bs->second) {
+        const auto refute = [&](const char *claim) {
+          throw Fault{detail::concat({"refutes that ", a.name(), " and ", b.name(), claim})};
+        };
+        if (!analysis.mayAlias(a, b) && x.overlaps(y))
+          refute(" do not alias");
+        if (analysis.areEquivalent(a, b) && !haveSameElements(x, y))
+          refute(" are equivalent");
+      }
+  }
+
+private:
+  static bool haveSameElements(const Buffer &x, const Buffer &y) {
+    const auto same = x.count() == y.count() ? x.reshaped(y) : std::nullopt;
+    return same && same->isSameAs(y);
+  }
+
+  const Analysis &analysis;
+  std::unordered_map<std::uint32_t, std::vector<Value>> tensorsIn; ///< By the id of a buffer.
+};
+
+/// Tensors may remain only at the edges of unknown ops.
+void checkNoTensors(const Module &module, const Options &options) {
+  for (const Value left : tensorValues(module)) {
+    const Op op = left.definingOp();
+    if (!options.allowUnknownOps || !op ||
+        !(isForeign(op) || op.name() == "bufferization.to_tensor"))
+      throw Disagreement{"verify", left.name() + " is still a tensor"};
+  }
 }
 
 void checkPredictions(const Module &module, const std::vector<Value> &tensors,
@@ -77,6 +133,32 @@ void checkPredictions(const Module &module, const std::vector<Value> &tensors,
     throw Disagreement{"checkTypes", errors[0].message};
 }
 
+void compareUnder(unsigned setting, const Module &module, const std::vector<Value> &tensors,
+                  std::uint64_t threadOrder, Comparison &report) {
+  const Options options = optionsOf(setting, tensors);
+  const Analysis analysis = succeeded("analyze", analyze(module, options));
+  if (setting == 0) {
+    const AnalysisTotals totals = totalsOf(analysis);
+    report.writes = totals.writes;
+    report.writesInPlace = totals.writes - std::min(totals.writes, totals.allocations);
+  }
+  const Bufferized result = succeeded("bufferize", bufferize(module, options));
+  succeeded("verify", verify(result.module));
+  checkNoTensors(result.module, options);
+  checkPredictions(module, tensors, options, analysis.decisions(), result);
+  const Setup setup{.threadOrder = threadOrder,
+                    .bufferized = true,
+                    .onPair = AliasCheck(analysis, tensors, result)};
+  expectPrinted("bufferized", run(result.module, setup), report.printed);
+}
+
+/// What a module prints, in two orders of its threads.
+std::string valueSemantics(const Module &module, std::uint64_t threadOrder) {
+  std::string printed = run(module, {.threadOrder = threadOrder}).printed;
+  expectPrinted("invalid", run(module, {.threadOrder = threadOrder + 1}), printed);
+  return printed;
+}
+
 } // namespace
 
 std::string spellSetting(unsigned setting) {
@@ -89,53 +171,35 @@ std::string spellSetting(unsigned setting) {
 }
 
 Comparison compare(const std::string &program, std::uint64_t threadOrder) {
-  static const Registry ops = standardOps();
   Comparison report;
-  try {
-    const Module module = succeeded("invalid", parse(program, ops, "<program>"));
+  attempt(report, 0, [&] {
+    const Module module = parsed(program);
     const std::vector<Value> tensors = tensorValues(module);
-    report.printed = run(module, {.threadOrder = threadOrder++}).printed;
-    expectPrinted("invalid", run(module, {.threadOrder = threadOrder++}), report.printed);
-
-    std::vector<std::uint32_t> lastDecided;
-    for (unsigned setting = 0; setting < kSettings; ++setting) {
-      report.setting = setting;
-      const Options options = optionsOf(setting);
-      const Analysis analysis = succeeded("analyze", analyze(module, options));
-      // Equal decisions would only repeat the run.
-      if (const auto decided = spellOut(analysis, tensors);
-          setting == 0 || decided != lastDecided) {
-        lastDecided = decided;
-        const Outcome shared = run(module, {&analysis.decisions(), threadOrder++,
-                                            std::bind_front(checkAliases, std::cref(analysis))});
-        expectPrinted("shared", shared, report.printed);
-        if (setting == 0) {
-          report.writes = shared.writes;
-          report.writesInPlace = shared.writesInPlace;
-        }
-      }
-
-      const Bufferized result = succeeded("bufferize", bufferize(module, options));
-      succeeded("verify", verify(result.module));
-      if (const std::vector<Value> left = tensorValues(result.module); !left.empty())
-        throw Disagreement{"verify", left[0].name() + " is still a tensor"};
-      checkPredictions(module, tensors, options, analysis.decisions(), result);
-      expectPrinted("bufferized", run(result.module, {.threadOrder = threadOrder++}),
-                    report.printed);
-    }
-  } catch (const Disagreement &disagreement) {
-    report.stage = disagreement.stage;
-    report.clue = disagreement.clue;
-  }
+    report.printed = valueSemantics(module, threadOrder);
+    // A refusal under one setting must not hide a fault under the next.
+    for (unsigned setting = 0; setting < kSettings && (report.agrees() || report.isRefusal());
+         ++setting)
+      attempt(report, setting,
+              [&] { compareUnder(setting, module, tensors, threadOrder + 2 + setting, report); });
+  });
   return report;
 }
 
-std::string bufferizedText(const std::string &program, unsigned setting) {
-  const Result<Module> module = parse(program);
-  if (!module)
-    return module.error().str();
-  const Result<Bufferized> result = bufferize(*module, optionsOf(setting));
-  return result ? print(result->module) : result.error().str();
+Listing expectedOutput(const std::string &program) {
+  Listing listing;
+  attempt(listing.failure, 0, [&] { listing.text = valueSemantics(parsed(program), 0); });
+  return listing;
+}
+
+Listing bufferizedText(const std::string &program, unsigned setting) {
+  Listing listing;
+  attempt(listing.failure, setting, [&] {
+    const Module module = parsed(program);
+    const Bufferized result =
+        succeeded("bufferize", bufferize(module, optionsOf(setting, tensorValues(module))));
+    listing.text = print(result.module);
+  });
+  return listing;
 }
 
 } // namespace execution

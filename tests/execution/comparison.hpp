@@ -12,28 +12,38 @@ inline constexpr unsigned kSettings = 7;
 std::string spellSetting(unsigned setting);
 
 struct Comparison {
-  /// What went wrong first, if anything; `invalid` means that the program itself is at fault.
+  /// What went wrong first, if anything. `invalid` means that the program itself is at fault, and
+  /// `refused` that nothing went wrong but a refusal that the library is entitled to.
   std::string stage{};
   std::string clue{};
   unsigned setting = 0;
 
   std::string printed{}; ///< Under value semantics.
-  // Executed under the default options.
+  // Operands that are written, under the default options.
   std::uint64_t writes = 0;
   std::uint64_t writesInPlace = 0;
 
   bool agrees() const { return stage.empty(); }
+  bool isRefusal() const { return stage == "refused"; }
   std::string str() const {
     return agrees() ? "" : stage + " (" + spellSetting(setting) + "): " + clue;
   }
 };
 
-/// Runs `@main` on values, on shared buffers and bufferized, under every setting. All must print
-/// the same; the result must verify and have the predicted types; and what the analysis says of
-/// aliases must be true of the shared buffers.
+/// Runs `@main` on values, and bufferized under every setting. All must print the same; the result
+/// must verify and have the predicted types; and what the analysis says of aliases must be true of
+/// its buffers.
 Comparison compare(const std::string &program, std::uint64_t threadOrder = 0);
 
-/// The program on memrefs, or a diagnostic.
-std::string bufferizedText(const std::string &program, unsigned setting);
+/// One step of a comparison, for other tools to go on with.
+struct Listing {
+  std::string text{};
+  Comparison failure{}; ///< It agrees if there is a text.
+};
+
+/// What the program prints under value semantics.
+Listing expectedOutput(const std::string &program);
+/// The program on memrefs.
+Listing bufferizedText(const std::string &program, unsigned setting);
 
 } // namespace execution

@@ -69,17 +69,15 @@ std::vector<Words> threadsOf(Machine &m, Op op, const Words &in) {
   return threads;
 }
 
-/// Each thread's inserts land before the next thread starts, so that a race shows.
+/// Threads see the original of each shared output. On memrefs they run one after the other, so
+/// that a race shows.
 void forall(Machine &m, Op op, const Words &in) {
   const std::size_t count = op.results().size();
   const std::size_t rank = op.body().arguments().size() - count;
   Words results;
-  Words seen;
-  for (std::size_t i = 0, operand = in.size() - count; i < count; ++i, ++operand) {
+  for (std::size_t operand = in.size() - count; operand < in.size(); ++operand)
     results.push_back(m.destination(op, in, operand));
-    seen.push_back(m.seesOriginal(op.body().argument(rank + i)) ? m.valueOf(op.operand(operand))
-                                                                : results.back());
-  }
+  const Words seen = part(in, in.size() - count);
   for (Words &arguments : threadsOf(m, op, in)) {
     arguments.insert(arguments.end(), seen.begin(), seen.end());
     m.run(op.region(), arguments);
@@ -106,6 +104,7 @@ OpTable controlOps() {
   return {
       {"affine.for", affineFor},
       {"affine.if", affineIf},
+      {"cf.assert", [](Machine &, Op, const Words &in) { require(known(in[0]) != 0, "fails"); }},
       {"cf.br", [](Machine &m, Op op, const Words &in) { branch(m, op, in, 0, 0); }},
       {"cf.cond_br",
        [](Machine &m, Op op, const Words &in) { branch(m, op, in, 1, known(in[0]) ? 0 : 1); }},

@@ -26,6 +26,18 @@ Bits remainder(Bits a, Bits b) {
   return a % b;
 }
 
+void indexCast(Machine &m, Op op, const Words &in) {
+  const Type type = op.result().type();
+  const auto convert = [&](Word word) {
+    return word == kPoison ? kPoison : wrap(Bits(word), type.elementOrSelf());
+  };
+  if (!type.isShaped())
+    return m.define(op.result(), convert(in[0]));
+  const Buffer made = m.allocate(m.buffer(in[0]));
+  m.fill(made, [&](const Point &at) { return convert(m.load(m.buffer(in[0]), at)); });
+  m.define(op.result(), made);
+}
+
 void compare(Machine &m, Op op, const Words &in) {
   const Word a = known(in[0]);
   const Word b = known(in[1]);
@@ -55,36 +67,11 @@ void print(Machine &m, Op op, const Words &in) {
 
 // New buffers.
 
-/// One element stands for all.
-Buffer withElements(Machine &m, Op op, const Words &elements) {
-  const Buffer made = allocateResult(m, op);
-  std::size_t next = 0;
-  require(!elements.empty(), "has no elements");
-  m.fill(made, [&](const Point &) { return elements[next++ % elements.size()]; });
-  return made;
-}
-
-Word readOnly(Machine &m, Op op, Attribute elements) {
-  Buffer made = withElements(m, op, numbersIn(elements));
-  made.allocation.readOnly = true;
-  return m.keep(made);
-}
-
 void constant(Machine &m, Op op, const Words & /*in*/) {
   const Type type = op.result().type();
   const Attribute value = op.attr("value");
-  m.define(op.result(),
-           type.isShaped() ? readOnly(m, op, value) : wrap(Bits(value.integer()), type));
-}
-
-void getGlobal(Machine &m, Op op, const Words & /*in*/) {
-  const Op global = m.symbol(op.attr("name").text());
-  for (const auto &[other, word] : m.globals)
-    if (other == global)
-      return m.define(op.result(), word);
-  require(static_cast<bool>(global.attr("constant")), "names a global that is not constant");
-  m.globals.emplace_back(global, readOnly(m, op, global.attr("initial_value")));
-  m.define(op.result(), m.globals.back().second);
+  m.define(op.result(), type.isShaped() ? m.keep(readOnly(withElements(m, op, numbersIn(value))))
+                                        : wrap(Bits(value.integer()), type));
 }
 
 void allocate(Machine &m, Op op, const Words &in) {
@@ -149,7 +136,7 @@ void slice(Machine &m, Op op, const Words &in) {
 void defineReshaped(Machine &m, Op op, const Buffer &source, const Extent &shape) {
   std::optional<Buffer> view = source.reshaped(shape);
   if (!view && op.result().type().isTensor())
-    view = m.forcedCopy(source).reshaped(shape);
+    view = m.duplicate(source).reshaped(shape);
   if (!view)
     throw Fault{"merges dimensions that are not contiguous"};
   m.define(op.result(), *view);
@@ -179,18 +166,14 @@ void reshape(Machine &m, Op op, const Words &in) {
 
 void cast(Machine &m, Op op, const Words &in) { m.define(op.result(), in[0]); }
 
-void toBuffer(Machine &m, Op op, const Words &in) {
-  require(static_cast<bool>(op.attr("read_only")), "has no meaning on values unless read_only");
-  const Buffer &source = m.buffer(in[0]);
-  m.define(op.result(), conforms(source, op.result().type()) ? source : m.forcedCopy(source));
-}
-
 // Reads and writes.
 
 void dim(Machine &m, Op op, const Words &in) {
   require(in[1] >= 0 && std::cmp_less(in[1], m.buffer(in[0]).rank), "goes out of bounds");
   m.define(op.result(), m.buffer(in[0]).sizes[std::size_t(in[1])]);
 }
+
+void rank(Machine &m, Op op, const Words &in) { m.define(op.result(), Word(m.buffer(in[0]).rank)); }
 
 void load(Machine &m, Op op, const Words &in) {
   m.define(op.result(), m.load(m.buffer(in[0]), pointAt(in, 1, in.size() - 1)));
@@ -335,18 +318,17 @@ OpTable dataOps() {
       {"arith.andi", binary<std::bit_and<>{}>},
       {"arith.cmpi", compare},
       {"arith.constant", constant},
-      {"arith.index_cast",
-       [](Machine &m, Op op, const Words &in) {
-         require(!op.result().type().isShaped(), "is not on a scalar");
-         m.define(op.result(), wrap(Bits(known(in[0])), op.result().type()));
-       }},
+      {"arith.index_cast", indexCast},
+      {"arith.maxsi", binary<[](Bits a, Bits b) { return Word(a) > Word(b) ? a : b; }>},
+      {"arith.minsi", binary<[](Bits a, Bits b) { return Word(a) < Word(b) ? a : b; }>},
       {"arith.muli", binary<std::multiplies<>{}>},
+      {"arith.ori", binary<std::bit_or<>{}>},
       {"arith.remui", binary<remainder>},
       {"arith.select",
        [](Machine &m, Op op, const Words &in) { m.define(op.result(), in[known(in[0]) ? 1 : 2]); }},
       {"arith.subi", binary<std::minus<>{}>},
+      {"arith.xori", binary<std::bit_xor<>{}>},
       {"bufferization.alloc_tensor", allocate},
-      {"bufferization.to_buffer", toBuffer},
       {"linalg.copy", assign},
       {"linalg.fill", assign},
       {"linalg.generic", generic},
@@ -356,15 +338,15 @@ OpTable dataOps() {
        }},
       {"linalg.matmul", matmul},
       {"linalg.transpose", assign},
-      {"memref.alloc", allocate},
       {"memref.cast", cast},
       {"memref.collapse_shape", collapse},
       {"memref.copy",
        [](Machine &m, Op, const Words &in) { m.copy(m.buffer(in[0]), m.buffer(in[1])); }},
       {"memref.dim", dim},
       {"memref.expand_shape", expand},
-      {"memref.get_global", getGlobal},
       {"memref.load", load},
+      {"memref.memory_space_cast", cast},
+      {"memref.rank", rank},
       {"memref.reshape", reshape},
       {"memref.store", store},
       {"memref.subview", slice},
@@ -382,6 +364,7 @@ OpTable dataOps() {
       {"tensor.insert", store},
       {"tensor.insert_slice", insertSlice},
       {"tensor.pad", pad},
+      {"tensor.rank", rank},
       {"tensor.reshape", reshape},
       {"tensor.splat", splat},
       {"vector.print", print},

@@ -6,6 +6,7 @@
 #include <charconv>
 #include <iomanip>
 #include <iostream>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -16,28 +17,41 @@ using namespace execution;
 constexpr std::string_view kUsage = R"(usage: differential FIRST-SEED [COUNT] [option...]
   --reduce      shrink each failing program and print it
   --lowerable   generate only ops that MLIR lowers directly to LLVM
+  --mlir-frees  and only programs that MLIR's deallocation takes
 Instead of checking:
   --program     print each program
-  --bufferized  print it on memrefs, under one of the settings in turn
   --expected    print what it prints under value semantics
+  --bufferized  print it on memrefs; the exit status is 3 if the library may and does refuse it
+  --setting=N   for --bufferized. 0, 2 and 4 are the inferred, identity and fully dynamic function
+                boundaries; 1, 3 and 5 the same with --join=dynamic; 6 is --copy-before-write.
+                By default the seeds take them in turn.
 )";
 
 struct Call {
   std::vector<std::uint64_t> numbers;
   std::string_view mode;
   GeneratorOptions generator;
+  std::optional<unsigned> setting;
 };
+
+template <class Number> bool readNumber(std::string_view text, Number &number) {
+  const char *const end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(end - text.size(), end, number);
+  return error == std::errc() && stop == end;
+}
 
 bool read(std::string_view argument, Call &call) {
   if (argument == "--lowerable")
     return call.generator.lowerable = true;
+  if (argument == "--mlir-frees")
+    return call.generator.mlirFrees = true;
+  if (constexpr std::string_view flag = "--setting="; argument.starts_with(flag))
+    return readNumber(argument.substr(flag.size()), call.setting.emplace()) &&
+           call.setting < kSettings;
   for (const std::string_view mode : {"--reduce", "--program", "--bufferized", "--expected"})
     if (argument == mode)
       return std::exchange(call.mode, mode).empty();
-  const char *const end = argument.data() + argument.size();
-  const auto [stop, error] =
-      std::from_chars(end - argument.size(), end, call.numbers.emplace_back());
-  return error == std::errc() && stop == end && call.numbers.size() <= 2;
+  return readNumber(argument, call.numbers.emplace_back()) && call.numbers.size() <= 2;
 }
 
 void printReduced(const std::string &program, std::uint64_t seed, const Comparison &failure) {
@@ -48,6 +62,7 @@ void printReduced(const std::string &program, std::uint64_t seed, const Comparis
 
 int check(const Call &call, std::uint64_t first, std::uint64_t count) {
   std::uint64_t failed = 0;
+  std::uint64_t refused = 0;
   std::uint64_t writes = 0;
   std::uint64_t inPlace = 0;
   for (std::uint64_t seed = first; seed < first + count; ++seed) {
@@ -57,16 +72,33 @@ int check(const Call &call, std::uint64_t first, std::uint64_t count) {
     inPlace += result.writesInPlace;
     if (result.agrees())
       continue;
-    ++failed;
+    ++(result.isRefusal() ? refused : failed);
     std::cout << "seed " << seed << ": " << result.str() << '\n' << std::flush;
-    if (call.mode == "--reduce" && result.stage != "invalid")
+    if (call.mode == "--reduce" && result.stage != "invalid" && !result.isRefusal())
       printReduced(program, seed, result);
   }
   if (writes != 0)
-    std::cout << inPlace << " of " << writes << " executed writes ran in place (" << std::fixed
+    std::cout << inPlace << " of " << writes << " writes are in place (" << std::fixed
               << std::setprecision(1) << 100.0 * double(inPlace) / double(writes) << "%)\n";
-  std::cout << count - failed << " passed, " << failed << " failed\n";
+  std::cout << count - failed - refused << " passed, " << refused << " refused, " << failed
+            << " failed\n";
   return failed == 0 ? 0 : 1;
+}
+
+int list(const Call &call, std::uint64_t first, std::uint64_t count) {
+  for (std::uint64_t seed = first; seed < first + count; ++seed) {
+    Listing listing{generateProgram(seed, call.generator)};
+    if (call.mode == "--bufferized")
+      listing = bufferizedText(listing.text, call.setting.value_or(unsigned(seed % kSettings)));
+    else if (call.mode == "--expected")
+      listing = expectedOutput(listing.text);
+    if (!listing.failure.agrees()) {
+      std::cerr << "seed " << seed << ": " << listing.failure.str() << '\n';
+      return listing.failure.isRefusal() ? 3 : 1;
+    }
+    std::cout << (seed == first ? "" : "// -----\n") << listing.text;
+  }
+  return 0;
 }
 
 } // namespace
@@ -82,16 +114,6 @@ int main(int argc, char **argv) {
   }
   const std::uint64_t first = call.numbers[0];
   const std::uint64_t count = call.numbers.size() > 1 ? call.numbers[1] : 1;
-  if (call.mode.empty() || call.mode == "--reduce")
-    return check(call, first, count);
-  for (std::uint64_t seed = first; seed < first + count; ++seed) {
-    const std::string program = generateProgram(seed, call.generator);
-    std::cout << (seed == first ? "" : "// -----\n");
-    if (call.mode == "--program")
-      std::cout << program;
-    else if (call.mode == "--bufferized")
-      std::cout << bufferizedText(program, unsigned(seed % kSettings));
-    else
-      std::cout << compare(program).printed;
-  }
+  const bool checks = call.mode.empty() || call.mode == "--reduce";
+  return checks ? check(call, first, count) : list(call, first, count);
 }

@@ -8,8 +8,11 @@ namespace execution {
 
 struct GeneratorOptions {
   /// Leave out what MLIR 22 does not always lower: the `shape` dialect, `affine.for`, reshapes to
-  /// dynamic sizes, dynamic strides, and strides along dimensions of size 1.
+  /// dynamic sizes or of unranked tensors, strides that are dynamic, not positive or along
+  /// dimensions of size 1, memory spaces, declarations and unknown ops.
   bool lowerable = false;
+  /// Also leave out what MLIR's deallocation refuses: loops of blocks and `cf.switch`.
+  bool mlirFrees = false;
 };
 
 /// MLIR text on small integer tensors. Its `@main` is valid, ends, reads no undefined contents, and

@@ -8,12 +8,14 @@ namespace {
 
 constexpr std::uint64_t kMaxSteps = 2'000'000;
 constexpr unsigned kMaxCallDepth = 64;
-constexpr std::size_t kPairsPerTensor = 8;
+constexpr std::size_t kPairsPerMemRef = 16;
 
 Semantics semanticsOf(std::string_view name) {
   static const OpTable table = [] {
     OpTable all = dataOps();
     all.merge(controlOps());
+    all.merge(memoryOps());
+    all.merge(edgeOps());
     return all;
   }();
   const auto found = table.find(name);
@@ -36,11 +38,11 @@ bool conforms(const Buffer &buffer, Type type) {
   const MemRefType memref = type.asMemRef();
   bool holds = type.rank() == buffer.rank &&
                (!memref || memref.offset() == kDynamic || memref.offset() == buffer.offset);
-  Word rowMajor = 1;
-  for (std::size_t dim = buffer.rank; holds && dim-- > 0; rowMajor *= buffer.sizes[dim]) {
+  Word plain = 1;
+  for (std::size_t dim = buffer.rank; holds && dim-- > 0; plain *= buffer.sizes[dim]) {
     holds = type.shape()[dim] == kDynamic || type.shape()[dim] == buffer.sizes[dim];
     if (memref && memref.isIdentity())
-      holds = holds && buffer.steps(dim, rowMajor);
+      holds = holds && buffer.steps(dim, plain);
     else if (memref && memref.strides()[dim] != kDynamic)
       holds = holds && buffer.steps(dim, memref.strides()[dim]);
   }
@@ -48,7 +50,7 @@ bool conforms(const Buffer &buffer, Type type) {
 }
 
 Machine::Machine(const Module &module, const Setup &setup)
-    : threadOrder(setup.threadOrder), setup(setup), semantics(module.storage().ops.size()),
+    : setup(setup), threadOrder(setup.threadOrder), semantics(module.storage().ops.size()),
       frame(module.storage().values.size()) {
   const Op first = module.body().front();
   for (const Op op : (first.name() == "builtin.module" ? first.body() : module.body()).ops())
@@ -58,6 +60,8 @@ Machine::Machine(const Module &module, const Setup &setup)
 Outcome Machine::runMain() {
   try {
     call("main", {});
+    if (setup.frees && numOnHeap() != 0)
+      outcome.fault = detail::concat({"@main leaks ", numOnHeap(), " of its buffers"});
   } catch (const Fault &fault) {
     outcome.fault = detail::concat(
         {"line ", current.location().line, ": ", current.name(), " ", fault.message});
@@ -70,11 +74,13 @@ void Machine::define(Value value, Word word) {
   const Type type = value.type();
   if (type.isShaped() && !conforms(buffer(word), type))
     throw Fault{detail::concat({"gives ", value.name(), " : ", type, " ", describe(buffer(word))})};
-  if (!setup.onPair || !type.isTensor())
+  if (!setup.onPair || !type.isMemRef())
     return;
-  for (std::size_t i = scope.size() - std::min(scope.size(), kPairsPerTensor); i < scope.size();
+  for (std::size_t i = scope.size() - std::min(scope.size(), kPairsPerMemRef); i < scope.size();
        ++i)
-    setup.onPair(scope[i], buffer(valueOf(scope[i])), value, buffer(word));
+    if (const Buffer &other = buffer(valueOf(scope[i]));
+        other.allocation.id == buffer(word).allocation.id)
+      setup.onPair(scope[i], other, value, buffer(word));
   scope.push_back(value);
 }
 
@@ -86,32 +92,14 @@ void Machine::define(ValueRange values, const Words &words) {
 Words Machine::operandsOf(Op op) {
   current = op;
   Words words(op.operands().size());
-  for (std::uint32_t i = 0; i < words.size(); ++i) {
+  for (std::uint32_t i = 0; i < words.size(); ++i)
     words[i] = valueOf(op.operand(i));
-    if (!setup.decisions || setup.decisions->isInPlace(op.use(i)))
-      continue;
-    require(op.operand(i).type().isTensor(), "has a new buffer for an operand that is no tensor");
-    const Buffer &old = buffer(words[i]);
-    const bool copied = setup.decisions->placement(op.use(i)) == Placement::Copied;
-    words[i] = keep(copied ? duplicate(old) : allocate(old));
-  }
   return words;
 }
 
 Word Machine::destination(Op op, const Words &operands, std::size_t index) {
-  if (!op.operand(index).type().isTensor())
-    return operands[index];
-  ++outcome.writes;
-  if (!setup.decisions)
-    return keep(duplicate(buffer(operands[index])));
-  outcome.writesInPlace += operands[index] == valueOf(op.operand(index)) ? 1U : 0U;
-  return operands[index];
-}
-
-Buffer Machine::forcedCopy(const Buffer &from) {
-  Buffer made = duplicate(from);
-  made.allocation.forced = true;
-  return made;
+  const Word given = operands[index];
+  return op.operand(index).type().isTensor() ? keep(duplicate(buffer(given))) : given;
 }
 
 void Machine::execute(Op op, const Words &operands) {
@@ -155,11 +143,14 @@ Op Machine::symbol(std::string_view name) const {
 
 Words Machine::call(std::string_view name, const Words &arguments) {
   const Op function = symbol(name);
-  require(static_cast<bool>(function.body()), "calls a declaration");
+  if (!function.body())
+    return runDeclaration(*this, Function(function), arguments);
   require(++depth < kMaxCallDepth, "recurses without end");
   Words callerFrame = std::exchange(frame, Words(frame.size()));
   std::vector<Value> callerScope = std::exchange(scope, {});
+  const std::size_t firstAllocation = numAllocations();
   Words results = run(function.region(), arguments);
+  popStack(firstAllocation);
   frame = std::move(callerFrame);
   scope = std::move(callerScope);
   --depth;

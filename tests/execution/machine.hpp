@@ -18,6 +18,10 @@ using Semantics = void (*)(Machine &, bufinfer::Op, const Words &);
 using OpTable = std::unordered_map<std::string_view, Semantics>;
 OpTable dataOps();
 OpTable controlOps();
+OpTable memoryOps();
+OpTable edgeOps();
+/// Runs a function that has no body.
+Words runDeclaration(Machine &m, bufinfer::Function function, const Words &arguments);
 
 class Machine : public Memory {
 public:
@@ -35,20 +39,16 @@ public:
   void define(bufinfer::Value value, const Buffer &made) { define(value, keep(made)); }
   void define(bufinfer::ValueRange values, const Words &words);
 
-  /// The op's operands, with new buffers for those that are not in place.
   Words operandsOf(bufinfer::Op op);
   /// The buffer that an op writes to, for one of its operands.
   Word destination(bufinfer::Op op, const Words &operands, std::size_t index);
-  bool seesOriginal(bufinfer::Value sharedOutput) const {
-    return !setup.decisions || setup.decisions->seesOriginal(sharedOutput);
-  }
-  Buffer forcedCopy(const Buffer &from);
 
   /// Returns the operands of the terminator that leaves the region.
   Words run(bufinfer::Region region, Words arguments = {});
   Words call(std::string_view name, const Words &arguments);
   bufinfer::Op symbol(std::string_view name) const;
 
+  const Setup &setup;
   Outcome outcome;
   Random threadOrder;
   /// The position of the innermost structured op's loops.
@@ -62,12 +62,11 @@ public:
 private:
   void execute(bufinfer::Op op, const Words &operands);
 
-  const Setup &setup;
   std::vector<std::pair<std::string_view, bufinfer::Op>> symbols;
   std::vector<Semantics> semantics; ///< By op.
   std::deque<Buffer> buffers;
   Words frame;                        ///< By value, for the running call.
-  std::vector<bufinfer::Value> scope; ///< Tensors of the running call that dominate this point.
+  std::vector<bufinfer::Value> scope; ///< Memrefs of the running call that dominate this point.
   bufinfer::Op current;
   std::uint64_t steps = 0;
   unsigned depth = 0;

@@ -35,7 +35,7 @@ struct Extent {
   friend bool operator==(const Extent &, const Extent &) = default;
 
   void add(Word size) {
-    require(rank < kMaxRank && size >= 0 && size < 4096, "has an unreasonable shape");
+    require(rank < kMaxRank && size >= 0 && size < 65536, "has an unreasonable shape");
     sizes[rank++] = size;
   }
   Word count() const {
@@ -43,6 +43,13 @@ struct Extent {
     for (std::size_t dim = 0; dim < rank; ++dim)
       product *= sizes[dim];
     return product;
+  }
+  /// The point with this number in row-major order.
+  Point pointNumber(Word number) const {
+    Point at{};
+    for (std::size_t dim = rank; dim-- > 0; number /= sizes[dim])
+      at[dim] = number % sizes[dim];
+    return at;
   }
   /// Visits its points in row-major order.
   template <class Visit> void forEach(const Visit &visit) const {
@@ -56,12 +63,16 @@ struct Extent {
   }
 };
 
+/// The cells that a buffer may reach.
 struct Allocation {
+  std::size_t id = 0; ///< Shared by all views, also those that `memref.view` narrows.
   Word base = 0;
-  Word capacity = 0;
+  Word capacity = 0; ///< In elements.
+  /// An element takes one cell, or one for each of its bytes if it lies in a buffer of bytes.
+  Word cellsPerElement = 1;
   bool readOnly = false;
-  /// A copy that a layout made necessary, which no analysis has seen.
-  bool forced = false;
+  /// For a tensor that `to_tensor` made writable: its memref, which a materialize must reach.
+  std::optional<Word> home{};
 };
 
 struct Buffer : Extent {
@@ -82,6 +93,11 @@ struct Buffer : Extent {
     return sum;
   }
 
+  /// The first cell of an element.
+  std::size_t address(const Point &at) const {
+    return std::size_t(allocation.base + position(at) * allocation.cellsPerElement);
+  }
+
   /// Whether stepping along `dim` moves by `stride`. Nothing steps along a unit dimension.
   bool steps(std::size_t dim, Word stride) const {
     return sizes[dim] == 1 || strides[dim] == stride || count() == 0;
@@ -96,12 +112,19 @@ struct Buffer : Extent {
   }
 
   bool overlaps(const Buffer &other) const {
-    if (allocation.base != other.allocation.base)
+    if (allocation.id != other.allocation.id)
       return false;
-    std::vector<bool> covered(std::size_t(allocation.capacity));
+    std::vector<std::size_t> starts;
+    forEach([&](const Point &at) { starts.push_back(address(at)); });
+    std::sort(starts.begin(), starts.end());
     bool met = false;
-    forEach([&](const Point &at) { covered[std::size_t(position(at))] = true; });
-    other.forEach([&](const Point &at) { met = met || covered[std::size_t(other.position(at))]; });
+    other.forEach([&](const Point &at) {
+      const std::size_t first = other.address(at);
+      const auto behind = std::lower_bound(starts.begin(), starts.end(),
+                                           first + std::size_t(other.allocation.cellsPerElement));
+      met = met || (behind != starts.begin() &&
+                    behind[-1] + std::size_t(allocation.cellsPerElement) > first);
+    });
     return met;
   }
 
@@ -128,26 +151,63 @@ struct Buffer : Extent {
   }
 };
 
+inline Buffer rowMajor(const Extent &shape, const Allocation &allocation) {
+  Buffer buffer{shape, allocation};
+  Word stride = 1;
+  for (std::size_t dim = shape.rank; dim-- > 0; stride *= shape.sizes[dim])
+    buffer.strides[dim] = stride;
+  return buffer;
+}
+
+enum class Lifetime : std::uint8_t {
+  Endless, ///< A tensor, a vector or a global.
+  Heap,
+  Stack,
+  Freed,
+  Popped, ///< It was on the stack of a function that has returned.
+};
+
 class Memory {
 public:
   /// A row-major buffer full of poison.
   Buffer allocate(const Extent &shape) {
-    Buffer made{shape, {Word(cells.size()), shape.count()}};
+    const Buffer made = rowMajor(shape, {lifetimes.size(), Word(cells.size()), shape.count()});
+    lifetimes.push_back(Lifetime::Endless);
     require(made.allocation.base + shape.count() < kMaxCells, "runs out of memory");
-    Word stride = 1;
-    for (std::size_t dim = shape.rank; dim-- > 0; stride *= shape.sizes[dim])
-      made.strides[dim] = stride;
     // The spare cell gives an empty allocation a base of its own.
     cells.resize(cells.size() + std::size_t(shape.count()) + 1, kPoison);
     return made;
   }
 
+  Lifetime &lifetimeOf(const Buffer &buffer) { return lifetimes[buffer.allocation.id]; }
+  void free(const Buffer &buffer) {
+    require(lifetimeOf(buffer) != Lifetime::Freed, "frees a buffer twice");
+    require(lifetimeOf(buffer) == Lifetime::Heap, "frees a buffer that is not on the heap");
+    lifetimeOf(buffer) = Lifetime::Freed;
+  }
+  std::size_t numAllocations() const { return lifetimes.size(); }
+  std::ptrdiff_t numOnHeap() const {
+    return std::count(lifetimes.begin(), lifetimes.end(), Lifetime::Heap);
+  }
+  /// Ends the life of the buffers on the stack, from allocation `first` on.
+  void popStack(std::size_t first) {
+    std::replace(lifetimes.begin() + std::ptrdiff_t(first), lifetimes.end(), Lifetime::Stack,
+                 Lifetime::Popped);
+  }
+
+  /// An element of which a part has been overwritten is poison.
   Word load(const Buffer &from, const Point &at) const {
-    return cells[std::size_t(from.allocation.base + from.position(at))];
+    requireAlive(from);
+    const Word *const first = &cells[from.address(at)];
+    for (Word i = 1; i < from.allocation.cellsPerElement; ++i)
+      if (first[i] != *first)
+        return kPoison;
+    return *first;
   }
   void store(const Buffer &to, const Point &at, Word element) {
+    requireAlive(to);
     require(!to.allocation.readOnly, "writes to a constant");
-    cells[std::size_t(to.allocation.base + to.position(at))] = element;
+    std::fill_n(&cells[to.address(at)], to.allocation.cellsPerElement, element);
   }
 
   template <class ElementAt> void fill(const Buffer &to, const ElementAt &elementAt) {
@@ -169,7 +229,14 @@ public:
 private:
   static constexpr Word kMaxCells = Word{1} << 25U;
 
+  void requireAlive(const Buffer &buffer) const {
+    const Lifetime lifetime = lifetimes[buffer.allocation.id];
+    require(lifetime != Lifetime::Freed, "uses a buffer after it was freed");
+    require(lifetime != Lifetime::Popped, "uses the stack of a function that has returned");
+  }
+
   std::vector<Word> cells;
+  std::vector<Lifetime> lifetimes; ///< By allocation.
 };
 
 } // namespace execution

@@ -34,6 +34,14 @@ inline Extent resolve(Ints numbers, const Words &in, std::size_t &next) {
   return all;
 }
 
+/// As `resolve`, for numbers that may be negative or large.
+inline Point resolveSigned(Ints numbers, const Words &in, std::size_t &next) {
+  Point all{};
+  for (std::size_t i = 0; i < numbers.size(); ++i)
+    all.at(i) = numbers[i] == kDynamic ? known(in[next++]) : numbers[i];
+  return all;
+}
+
 inline Buffer allocateResult(Machine &m, Op op, const Words &in = {}, std::size_t firstSize = 0) {
   return m.allocate(resolve(op.result().type().shape(), in, firstSize));
 }
@@ -53,6 +61,20 @@ inline Words numbersIn(Attribute attribute, char start = '<') {
   return numbers;
 }
 
+/// A new buffer for the op's result. The elements repeat if they are too few.
+inline Buffer withElements(Machine &m, Op op, const Words &elements) {
+  const Buffer made = allocateResult(m, op);
+  std::size_t next = 0;
+  require(!elements.empty(), "has no elements");
+  m.fill(made, [&](const Point &) { return elements[next++ % elements.size()]; });
+  return made;
+}
+
+inline Buffer readOnly(Buffer buffer) {
+  buffer.allocation.readOnly = true;
+  return buffer;
+}
+
 inline Word evaluate(AffineExpr e, const Word *dims) {
   if (e.is(Kind::Constant) || e.is(Kind::Dim))
     return e.is(Kind::Dim) ? dims[e.value()] : e.value();
@@ -66,10 +88,11 @@ inline Buffer window(Op op, const Words &in, std::size_t next, const Buffer &who
   const Ints staticSizes = op.attr("static_sizes").ints();
   const Point offsets = resolve(op.attr("static_offsets").ints(), in, next).sizes;
   const Point sizes = resolve(staticSizes, in, next).sizes;
-  const Point steps = resolve(op.attr("static_strides").ints(), in, next).sizes;
+  const Point steps = resolveSigned(op.attr("static_strides").ints(), in, next);
   Buffer view{{}, whole.allocation, whole.offset};
   for (std::size_t dim = 0; dim < whole.rank; ++dim) {
-    require(sizes[dim] == 0 || offsets[dim] + (sizes[dim] - 1) * steps[dim] < whole.sizes[dim],
+    const Word last = offsets[dim] + (sizes[dim] - 1) * steps[dim];
+    require(sizes[dim] == 0 || (last >= 0 && std::max(offsets[dim], last) < whole.sizes[dim]),
             "goes out of bounds");
     view.offset += offsets[dim] * whole.strides[dim];
     if (view.rank < type.rank() && type.shape()[view.rank] == staticSizes[dim]) {

@@ -34,6 +34,26 @@ Text spell(const Shape &shape, bool allStatic) {
   return text + "i32";
 }
 
+Text literal(const Shape &shape, std::size_t dim, int &next) {
+  if (dim == shape.size())
+    return std::to_string(++next);
+  Texts items(std::size_t(shape[dim].size));
+  for (Text &item : items)
+    item = literal(shape, dim + 1, next);
+  return "[" + join(items) + "]";
+}
+
+Shape allStatic(Shape shape) {
+  for (Dim &dim : shape)
+    dim.dynamic = false;
+  return shape;
+}
+
+Text memrefType(const Shape &shape, bool strided) {
+  const Text layout = fill(", strided<[$], offset: ?>", {join(Texts(shape.size(), "?"))});
+  return fill("memref<$$>", {spell(shape), strided ? layout : ""});
+}
+
 Text namesOf(const Tensors &tensors) { return joinEach(tensors, &Tensor::name); }
 Text typesOf(const Tensors &tensors) { return joinEach(tensors, &Tensor::type); }
 Text typedList(const Tensors &tensors) {
@@ -59,10 +79,19 @@ Text parameters(const Text &index, const Tensors &tensors) {
 ProgramWriter::ProgramWriter(std::uint64_t seed, GeneratorOptions options)
     : random(seed), options(options) {
   using W = ProgramWriter;
+  this->options.lowerable = options.lowerable || options.mlirFrees;
   updates = {&W::insert,      &W::insert,        &W::fillAll,  &W::copy,       &W::transpose,
              &W::matmul,      &W::transferWrite, &W::permuted, &W::partial,    &W::reduction,
              &W::elementwise, &W::elementwise,   &W::tile,     &W::tile,       &W::tile,
              &W::halves,      &W::paste,         &W::shift,    &W::throughView};
+  if (random.chance(60))
+    updates.insert(updates.end(),
+                   {&W::assembled, &W::assembled, &W::assembled, &W::consumed, &W::materialized,
+                    &W::swapRows, &W::neighbours, &W::outerRows, &W::outerRows});
+  if (random.chance(35))
+    updates.insert(updates.end(),
+                   {&W::throughOddView, &W::throughOddView, &W::throughDeclaration,
+                    &W::throughUnknownOp, &W::throughUnranked, &W::throughOtherSpace});
   constructs = {&W::scfFor,        &W::scfFor,        &W::affineFor, &W::whileLoop, &W::forall,
                 &W::forall,        &W::scfIf,         &W::scfIf,     &W::affineIf,  &W::indexSwitch,
                 &W::executeRegion, &W::executeRegion, &W::assuming,  &W::select,    &W::call,
@@ -75,6 +104,8 @@ ProgramWriter::ProgramWriter(std::uint64_t seed, GeneratorOptions options)
   updates.insert(updates.end(), random.below(updates.size()), &W::throughConstruct);
   retirePercent = random.oneOf<int>({40, 70, 85, 95, 95, 100});
   dynamicPercent = random.oneOf<int>({0, 0, 15, 50});
+  memoryPercent = random.oneOf<int>({0, 0, 0, 15, 40});
+  restricts = random.chance(70);
   budget = random.between(3, random.chance(5) ? 60 : 18);
   for (int left = random.between(1, 3); left > 0; --left)
     usualShapes.push_back(randomShape());
@@ -87,6 +118,7 @@ Text ProgramWriter::program() {
     while (budget > 0)
       statement();
     printSome(90);
+    printMemRefs();
     line("return");
   });
   return functions;
@@ -100,6 +132,18 @@ void ProgramWriter::function(const Text &header, const std::function<void()> &wr
     functions += fill("  $ = arith.constant $\n", {name, definition});
   functions += body.text + "}\n";
   body = std::move(outer);
+}
+
+/// Writes a function for one call, and returns its name. It calls no other, and nests nothing.
+Text ProgramWriter::helper(const Text &parameterList, const Text &resultType,
+                           const std::function<void()> &write) {
+  Text name = fill("@f$", {++counter});
+  const int depth = std::exchange(place.depth, kMaxDepth);
+  function(fill("func.func $$($) -> ($)",
+                {random.chance(75) ? "private " : "", name, parameterList, resultType}),
+           write);
+  place.depth = depth;
+  return name;
 }
 
 void ProgramWriter::line(std::string_view pattern, Pieces pieces) {
@@ -134,7 +178,7 @@ Tensor ProgramWriter::fresh(const Shape &shape, bool defined) {
 }
 
 Text ProgramWriter::constant(int number, std::string_view type) {
-  Text name = fill(type == "index" ? "%c$" : "%k$", {number});
+  Text name = fill("%$$$", {type == "index" ? "c" : "k", number < 0 ? "_" : "", std::abs(number)});
   body.constants[name] = fill("$ : $", {number, type});
   return name;
 }
@@ -223,7 +267,11 @@ void ProgramWriter::alternatives(std::size_t count, const std::function<void(std
 void ProgramWriter::region(int trips, bool quiet, const std::function<void()> &write) {
   const Place outer = std::exchange(
       place, {place.depth + 1, place.repeats * std::max(trips, 1), place.quiet || quiet});
-  alternatives(1, [&](std::size_t) { write(); });
+  alternatives(1, [&](std::size_t) {
+    if (quiet) // Its runs have no order, so they share no memrefs.
+      body.scope.memrefs.clear();
+    write();
+  });
   place = outer;
 }
 
@@ -237,9 +285,7 @@ std::optional<Tensor> ProgramWriter::find(const std::function<bool(const Tensor 
     return found;
   if (found->disguise.starts_with("memref"))
     return std::nullopt;
-  Tensor ranked = named(*found);
-  line("$ = tensor.cast $ : $ to $", {ranked.name, found->name, found->disguise, ranked.type()});
-  return ranked;
+  return ranked(found->name, *found);
 }
 
 Tensor ProgramWriter::pick(bool defined) {

@@ -40,6 +40,11 @@ using Shape = std::vector<Dim>;
 int elementsOf(const Shape &shape);
 /// `4x?xi32`
 Text spell(const Shape &shape, bool allStatic = false);
+Shape allStatic(Shape shape);
+/// With the identity layout, or the fully dynamic one.
+Text memrefType(const Shape &shape, bool strided);
+/// `[[1, 2], [3, 4]]` for the dimensions from `dim` on, counting on from `next`.
+Text literal(const Shape &shape, std::size_t dim, int &next);
 
 /// A value, or the description of one that is wanted.
 struct Tensor {
@@ -67,6 +72,21 @@ Text withIndex(const Text &index, const Tensors &tensors);
 Text parameters(const Text &index, const Tensors &tensors);
 Tensors allDefined(Tensors tensors);
 
+/// A memref that the program names itself. Its contents are defined.
+struct MemRef {
+  Shape shape;
+  Text name;
+  Text type;
+  Text global{}; ///< The symbol, if it is all of a global.
+  bool isConstant = false;
+  /// False once a tensor may write to it, which leaves its contents open.
+  bool isReadable = true;
+  /// A `restrict` has promised that no other tensor is made from it.
+  bool isTaken = false;
+
+  Text typed() const { return name + " : " + type; }
+};
+
 struct Window {
   Texts offsets;
   Texts sizes;
@@ -85,6 +105,7 @@ private:
   static constexpr int kMaxElements = 32;
   static constexpr std::size_t kMaxRank = 3;
   static constexpr int kMaxDepth = 4;
+  static constexpr const char *kUnranked = "tensor<*xi32>";
 
   struct Index {
     Text name;
@@ -94,6 +115,7 @@ private:
     Tensors tensors; ///< Those that may still be used, oldest first.
     std::vector<Index> indices;
     Texts scalars;
+    std::vector<MemRef> memrefs;
   };
   /// Its first argument is an index that each recursive call lowers.
   struct Callee {
@@ -148,6 +170,8 @@ private:
   Tensors take(const Tensors &wanted);
   Tensors withOthers(Tensors tensors);
   void function(const Text &header, const std::function<void()> &write);
+  Text helper(const Text &parameterList, const Text &resultType,
+              const std::function<void()> &write);
 
   // Making, viewing and reading tensors: `write_values.cpp`.
   Dim randomDim();
@@ -168,6 +192,9 @@ private:
   Tensor reshaped(const Tensor &source);
   Tensor exposed(const Tensor &source, bool strided);
   Tensor disguised(const Tensor &source);
+  Tensor generate(const Shape &shape);
+  Tensor pad(const Tensor &source, const Texts &low, const Texts &high, const Shape &shape);
+  Tensor concatenate(const Tensors &inputs, std::size_t dim);
   Tensor padded(const Tensor &source);
   Tensor concatenated(const Tensor &source);
   Tensor derive(const Tensor &source);
@@ -180,8 +207,54 @@ private:
   Tensor insertSlice(const Tensor &source, const Tensor &dest, const Window &window);
   Tensors generic(const Tensors &inputs, const Tensors &outputs, const Texts &maps,
                   const Shape &loops, std::size_t reductions, bool covers);
-  Update insert, fillAll, copy, transpose, matmul, transferWrite, elementwise, permuted, partial,
-      reduction, tile, halves, paste, shift, throughView, throughConstruct, update;
+  Tensor pointwise(const Tensors &inputs, const Tensor &dest);
+  Update plainUpdate, insert, fillAll, copy, transpose, matmul, transferWrite, elementwise,
+      permuted, partial, reduction, tile, halves, paste, shift, throughView, throughConstruct,
+      update;
+
+  // Results that could be computed where they end up: `write_producers.cpp`.
+  Tensor newEmpty(const Shape &shape);
+  Tensor someEmpty(const Shape &shape);
+  Tensor produceInBranches(const Shape &shape);
+  Tensor produceReshaped(const Shape &shape);
+  Tensor produceInParts(const Shape &shape);
+  Tensor produceChain(const Shape &shape);
+  Tensor produce(const Shape &shape);
+  Update assembled, consumed;
+
+  // Moving rows and odd strides: `write_windows.cpp`.
+  Window rowsAt(Shape shape, const Text &offset, int height, bool flat);
+  Text plus(const Text &index, int number);
+  Tensor rowLoop(const Tensor &init, int bound, int step,
+                 const std::function<Tensor(const Text &, const Tensor &)> &write);
+  Window oddWindow(const Shape &whole, int stride);
+  Tensor oddView(const Tensor &source);
+  Update swapRows, neighbours, outerRows, throughOddView;
+
+  // Memrefs beside tensors: `write_memory.cpp`.
+  MemRef allocateMemRef(const Shape &shape, bool window);
+  MemRef globalMemRef(const Shape &shape, bool isConstant);
+  MemRef writableBuffer(const Tensor &source);
+  MemRef subview(const MemRef &whole, const Window &window, const Text &type);
+  MemRef somePartOf(const MemRef &memref);
+  Tensor toTensor(const MemRef &memref, bool restrict, bool writable);
+  void newMemRef(const Shape &shape);
+  void storeInto(const MemRef &memref);
+  void storeInCallee(const MemRef &memref);
+  bool writeTo(const MemRef &memref);
+  void materializeInto(const Tensor &source, const MemRef &dest, bool restrict);
+  Tensor materialize(const Tensor &source, const Tensor &dest);
+  void materializeInCallee(const Tensor &dest);
+  void memoryStatement();
+  void outputStatement();
+  void printMemRefs();
+  Update materialized;
+
+  // What the library cannot see into: `write_opaque.cpp`.
+  Text unranked(const Tensor &source);
+  Tensor ranked(const Text &name, const Tensor &like);
+  Tensor reshapeUnranked(const Text &name, const Tensor &like);
+  Update throughDeclaration, throughUnknownOp, throughUnranked, throughOtherSpace;
 
   // Control flow: `write_control.cpp`, and `write_calls.cpp` for block graphs and functions.
   void statement();
@@ -207,6 +280,8 @@ private:
   Menu<Construct> constructs;
   int retirePercent = 0;
   int dynamicPercent = 0;
+  int memoryPercent = 0;
+  bool restricts = false; ///< Whether it makes promises with `restrict`.
   int budget = 0;
   std::vector<Shape> usualShapes;
 

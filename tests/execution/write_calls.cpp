@@ -10,15 +10,19 @@ namespace {
 using Edges = std::vector<std::vector<std::size_t>>;
 
 /// Every block has an edge from an earlier one, and each first edge leads forward. Edges back to
-/// any block but the entry make loops, irreducible ones too.
-Edges randomEdges(Random &random, std::size_t blocks) {
+/// any block but the entry make loops, irreducible ones too. A `simple` graph has no loops, and at
+/// most two edges from a block.
+Edges randomEdges(Random &random, std::size_t blocks, bool simple) {
   Edges edges(blocks);
-  for (std::size_t block = 1; block < blocks; ++block)
-    edges[random.chance(50) ? block - 1 : random.below(block)].push_back(block);
+  for (std::size_t block = 1; block < blocks; ++block) {
+    const std::size_t from = random.chance(50) ? block - 1 : random.below(block);
+    edges[simple && edges[from].size() == 2 ? block - 1 : from].push_back(block);
+  }
   for (std::size_t block = 0; block + 1 < blocks; ++block) {
-    while (edges[block].size() < 3 && random.chance(edges[block].empty() ? 80 : 25))
+    while (edges[block].size() < (simple ? 2U : 3U) &&
+           random.chance(edges[block].empty() ? 80 : 25))
       edges[block].push_back(block + 1 + random.below(blocks - block - 1));
-    if (block != 0 && !edges[block].empty() && random.chance(60))
+    if (!simple && block != 0 && !edges[block].empty() && random.chance(60))
       edges[block].push_back(1 + random.below(block));
   }
   return edges;
@@ -43,7 +47,7 @@ std::vector<std::size_t> dominators(const Edges &edges) {
 /// The rest of a region as several blocks. Each edge burns fuel, and without it control only goes
 /// forward.
 void ProgramWriter::graph(const Tensors &given, const Tensors &wanted, std::string_view exit) {
-  const Edges edges = randomEdges(random, 2 + random.below(4U));
+  const Edges edges = randomEdges(random, 2 + random.below(4U), options.mlirFrees);
   const std::vector<std::size_t> dominator = dominators(edges);
   std::vector<Tensors> arguments{given};
   Texts labels;
@@ -88,7 +92,7 @@ void ProgramWriter::graph(const Tensors &given, const Tensors &wanted, std::stri
       taken =
           value("arith.select $, $, $ : index",
                 {value("arith.cmpi sgt, $, $ : index", {fuel, constant(0)}), taken, constant(0)});
-    if (count == 2 && random.chance(80)) {
+    if (count == 2 && (options.mlirFrees || random.chance(80))) {
       line("cf.cond_br $, $",
            {value("arith.cmpi eq, $, $ : index", {taken, constant(0)}), join(jumps)});
       continue;

@@ -16,6 +16,8 @@ Text assignments(const Tensors &arguments, const Tensors &inits) {
 } // namespace
 
 void ProgramWriter::statement() {
+  if (random.chance(memoryPercent))
+    return random.chance(80) ? memoryStatement() : outputStatement();
   const int kind = random.below(20);
   const Tensor tensor = pick(kind >= 17);
   if (kind < 7) {
@@ -163,6 +165,11 @@ Tensors ProgramWriter::forall(const Tensors &given) {
   const bool idle = random.chance(5);
   Tensors shared = named(given);
   Tensors results = named(given);
+  // What each thread takes its part from: mostly the shared output, else a tensor from outside.
+  Tensors origins = shared;
+  for (std::size_t i = 0; i < given.size(); ++i)
+    if (random.chance(25))
+      retire(origins[i] = random.chance(50) ? given[i] : obtain(given[i].shape));
   const Text thread = newName();
   const int count = idle ? 0 : threads;
   line("$ = scf.forall ($) in ($) shared_outs($) -> ($) {",
@@ -214,12 +221,16 @@ Tensors ProgramWriter::forall(const Tensors &given) {
           return window;
         };
         targets.emplace_back(output, narrowed(own));
-        parts.push_back(slice(random.chance(10) ? given[i] : output, narrowed(read)));
+        parts.push_back(slice(origins[i], narrowed(read)));
         parts.back().family = ++counter;
       }
       results[i].defined = output.defined || (!idle && output.shape[along].size % threads == 0);
     }
-    const Tensors sources = work(parts, allDefined(parts));
+    Tensors sources = work(parts, allDefined(parts));
+    for (Tensor &source : sources)
+      if (random.chance(20))
+        source = random.chance(50) ? produce(source.shape)
+                                   : pointwise({source}, someEmpty(source.shape));
     line("scf.forall.in_parallel {");
     for (std::size_t i = 0; i < sources.size(); ++i)
       line("tensor.parallel_insert_slice $ into $$ : $ into $",

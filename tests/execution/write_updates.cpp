@@ -43,6 +43,14 @@ Tensor ProgramWriter::update(const Tensor &dest) {
   return result;
 }
 
+/// One op, and neither `dest` nor the result is offered to other statements.
+Tensor ProgramWriter::plainUpdate(const Tensor &dest) {
+  using W = ProgramWriter;
+  const Menu<Update> plain{&W::insert,        &W::insert,    &W::transpose,
+                           &W::transferWrite, &W::reduction, &W::paste};
+  return (this->*random.oneOf(plain))(dest);
+}
+
 Tensor ProgramWriter::written(const Tensor &dest, bool covered) {
   return named(Tensor{dest.shape, dest.defined || covered, dest.family});
 }
@@ -148,6 +156,11 @@ Tensors ProgramWriter::generic(const Tensors &inputs, const Tensors &outputs, co
   elementBody(used, indices, outputs.size(), "linalg.yield");
   line("} -> ($)", {typesOf(results)});
   return results;
+}
+
+Tensor ProgramWriter::pointwise(const Tensors &inputs, const Tensor &dest) {
+  const Texts maps(inputs.size() + 1, loopNames(inOrder(dest.shape.size())));
+  return generic(inputs, {dest}, maps, dest.shape, 0, true)[0];
 }
 
 Tensor ProgramWriter::elementwise(const Tensor &dest) {
@@ -303,9 +316,8 @@ Tensor ProgramWriter::shift(const Tensor &dest) {
     return fillAll(dest);
   const Window to = randomWindow(dest.shape);
   const Window from = windowFor(dest.shape, to.shape).value_or(to);
-  const Texts maps(2, loopNames(inOrder(to.shape.size())));
   const Tensors operands{slice(dest, from), slice(dest, to)};
-  return insertSlice(generic({operands[0]}, {operands[1]}, maps, to.shape, 0, true)[0], dest, to);
+  return insertSlice(pointwise({operands[0]}, operands[1]), dest, to);
 }
 
 /// Updates a reshaped view, and gives it its shape back.

@@ -13,22 +13,6 @@ Text merging(std::size_t rank, std::size_t dim) {
   return "[" + join(groups) + "]";
 }
 
-/// `[[1, 2], [3, 4]]`, counting on from `next`.
-Text literal(const Shape &shape, std::size_t dim, int &next) {
-  if (dim == shape.size())
-    return std::to_string(++next);
-  Texts items(std::size_t(shape[dim].size));
-  for (Text &item : items)
-    item = literal(shape, dim + 1, next);
-  return "[" + join(items) + "]";
-}
-
-Shape allStatic(Shape shape) {
-  for (Dim &dim : shape)
-    dim.dynamic = false;
-  return shape;
-}
-
 } // namespace
 
 Dim ProgramWriter::randomDim() {
@@ -75,9 +59,7 @@ Tensor ProgramWriter::create(const Shape &shape, bool defined) {
     line("$ = tensor.splat $$ : $",
          {made.name, scalar(), sizes.empty() ? "" : "[" + sizes + "]", made.type()});
   } else if (kind < 8) {
-    line("$ = tensor.generate $ {", {made.name, dynamicSizes(shape)});
-    indexedBody(shape);
-    line("} : $", {made.type()});
+    made = generate(shape);
   } else {
     line("$ = $($) : $",
          {made.name, random.chance(80) ? "tensor.empty" : "bufferization.alloc_tensor",
@@ -91,6 +73,14 @@ Tensor ProgramWriter::create(const Shape &shape, bool defined) {
     offer({made});
   }
   return castTo(made, shape);
+}
+
+Tensor ProgramWriter::generate(const Shape &shape) {
+  Tensor made = fresh(shape);
+  line("$ = tensor.generate $ {", {made.name, dynamicSizes(shape)});
+  indexedBody(shape);
+  line("} : $", {made.type()});
+  return made;
 }
 
 Text ProgramWriter::element(const Tensor &tensor) {
@@ -258,8 +248,7 @@ Tensor ProgramWriter::reshaped(const Tensor &source) {
 /// As a memref to load from.
 Tensor ProgramWriter::exposed(const Tensor &source, bool strided) {
   Tensor view = named(source);
-  const Text layout = fill(", strided<[$], offset: ?>", {join(Texts(source.shape.size(), "?"))});
-  view.disguise = fill("memref<$$>", {spell(source.shape), strided ? layout : ""});
+  view.disguise = memrefType(source.shape, strided);
   line("$ = bufferization.to_buffer $ read_only : $ to $",
        {view.name, source.name, source.type(), view.disguise});
   return view;
@@ -269,43 +258,53 @@ Tensor ProgramWriter::exposed(const Tensor &source, bool strided) {
 Tensor ProgramWriter::disguised(const Tensor &source) {
   if (source.defined && random.chance(60))
     return random.chance(30) ? flowingMemRef(source) : exposed(source, random.chance(75));
-  Tensor view = named(source);
-  view.disguise = "tensor<*xi32>";
-  line("$ = tensor.cast $ to $", {view.name, source.typed(), view.disguise});
-  return view;
+  return {source.shape, source.defined, source.family, unranked(source), kUnranked};
+}
+
+Tensor ProgramWriter::pad(const Tensor &source, const Texts &low, const Texts &high,
+                          const Shape &shape) {
+  Tensor made = fresh(shape, source.defined);
+  line("$ = tensor.pad $ low[$] high[$] {", {made.name, source.name, join(low), join(high)});
+  indexedBody(shape);
+  line("} : $ to $", {source.type(), made.type()});
+  return made;
 }
 
 Tensor ProgramWriter::padded(const Tensor &source) {
-  Tensor made = fresh(source.shape, source.defined);
+  Shape shape = source.shape;
   Texts low;
   Texts high;
-  for (Dim &dim : made.shape)
+  for (Dim &dim : shape)
     for (Texts *side : {&low, &high}) {
-      const int amount = elementsOf(made.shape) <= kMaxElements / 2 ? random.below(2) : 0;
+      const int amount = elementsOf(shape) <= kMaxElements / 2 ? random.below(2) : 0;
       const bool dynamic = random.chance(dynamicPercent / 2);
       side->push_back(dynamic ? exactly(amount) : std::to_string(amount));
       dim = {dim.size + amount, dim.dynamic || dynamic};
     }
-  line("$ = tensor.pad $ low[$] high[$] {", {made.name, source.name, join(low), join(high)});
-  indexedBody(made.shape);
-  line("} : $ to $", {source.type(), made.type()});
+  return pad(source, low, high, shape);
+}
+
+/// All inputs but the first are defined.
+Tensor ProgramWriter::concatenate(const Tensors &inputs, std::size_t dim) {
+  Tensor made = fresh(inputs[0].shape, inputs[0].defined);
+  for (std::size_t i = 1; i < inputs.size(); ++i)
+    made.shape[dim].size += inputs[i].shape[dim].size;
+  line("$ = tensor.concat dim($) $ : ($) -> $",
+       {made.name, dim, namesOf(inputs), typesOf(inputs), made.type()});
   return made;
 }
 
 Tensor ProgramWriter::concatenated(const Tensor &source) {
   Tensors inputs{source};
   if (2 * elementsOf(source.shape) <= kMaxElements)
-    inputs.push_back(obtain(source.shape));
-  const std::size_t dim = random.below(source.shape.size());
-  Tensor made = fresh(source.shape, source.defined);
-  made.shape[dim].size *= int(inputs.size());
-  line("$ = tensor.concat dim($) $ : ($) -> $",
-       {made.name, dim, namesOf(inputs), typesOf(inputs), made.type()});
-  return made;
+    inputs.push_back(random.chance(30) ? produce(source.shape) : obtain(source.shape));
+  return concatenate(inputs, random.below(source.shape.size()));
 }
 
 /// A view of `source`, or a new tensor made from it.
 Tensor ProgramWriter::derive(const Tensor &source) {
+  if (random.chance(8))
+    return random.chance(50) || options.lowerable ? produce(source.shape) : oddView(source);
   const int kind = random.below(16);
   if (kind >= 14 && source.defined)
     return kind == 14 ? shrinkingLoop(source) : unequalBranches(source);
