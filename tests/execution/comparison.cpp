@@ -48,6 +48,8 @@ template <class Step> void attempt(Comparison &report, unsigned setting, const S
   try {
     step();
   } catch (const Disagreement &disagreement) {
+    if (report.isRefusal() && report.stage == disagreement.stage)
+      return; // The first refusal stands.
     report.stage = disagreement.stage;
     report.clue = disagreement.clue;
     report.setting = setting;

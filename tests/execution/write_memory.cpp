@@ -207,7 +207,7 @@ void ProgramWriter::materializeInCallee(const Tensor &dest) {
 }
 
 /// Sends a result to a new memref, and prints that. Nothing else uses the tensors in between, so
-/// only a layout can keep the library from reaching the memref, and such layouts are rare here.
+/// only a layout or a missing `restrict` can make the library refuse, and those are rare here.
 void ProgramWriter::outputStatement() {
   --budget;
   const bool awkward = random.chance(4);
@@ -222,7 +222,7 @@ void ProgramWriter::outputStatement() {
     return;
   }
   const MemRef out = allocateMemRef(shape, awkward);
-  Tensor dest = toTensor(out, restricts && random.chance(80), true);
+  Tensor dest = toTensor(out, !awkward || random.chance(50), true);
   if (random.chance(40))
     dest = reshaped(dest);
   if ((kind >= 6 || awkward) && random.chance(50))
@@ -233,7 +233,7 @@ void ProgramWriter::outputStatement() {
   else
     result = materialize(random.chance(70) ? produce(dest.shape) : obtain(dest.shape), dest);
   print(asReadable(out));
-  if (result && random.chance(50))
+  if (result && restricts && random.chance(50))
     offer({*result});
 }
 
