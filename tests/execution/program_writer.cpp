@@ -76,10 +76,10 @@ Text parameters(const Text &index, const Tensors &tensors) {
          joinEach(tensors, &Tensor::parameter);
 }
 
-ProgramWriter::ProgramWriter(std::uint64_t seed, GeneratorOptions options)
-    : random(seed), options(options) {
+ProgramWriter::ProgramWriter(std::uint64_t seed, GeneratorOptions asked)
+    : random(seed), options(asked) {
   using W = ProgramWriter;
-  this->options.lowerable = options.lowerable || options.mlirFrees;
+  options.lowerable = asked.lowerable || asked.mlirFrees;
   updates = {&W::insert,      &W::insert,        &W::fillAll,  &W::copy,       &W::transpose,
              &W::matmul,      &W::transferWrite, &W::permuted, &W::partial,    &W::reduction,
              &W::elementwise, &W::elementwise,   &W::tile,     &W::tile,       &W::tile,

@@ -98,7 +98,7 @@ struct Window {
 
 class ProgramWriter {
 public:
-  ProgramWriter(std::uint64_t seed, GeneratorOptions options);
+  ProgramWriter(std::uint64_t seed, GeneratorOptions asked);
   Text program();
 
 private:

@@ -147,13 +147,13 @@ void ProgramWriter::storeInCallee(const MemRef &memref) {
 /// Returns whether it wrote every element.
 bool ProgramWriter::writeTo(const MemRef &memref) {
   const int kind = random.below(10);
-  if (kind < 3)
+  if (kind < 3) {
     storeInto(memref);
-  else if (kind < 5)
+  } else if (kind < 5) {
     storeInCallee(memref);
-  else if (kind < 7)
+  } else if (kind < 7) {
     line("linalg.fill ins($ : i32) outs($)", {scalar(), memref.typed()});
-  else if (kind < 8) {
+  } else if (kind < 8) {
     const MemRef source = allocateMemRef(memref.shape, random.chance(30));
     line("memref.copy $, $ : $ to $", {source.name, memref.name, source.type, memref.type});
   } else {
