@@ -16,6 +16,7 @@
 #include "bufinfer/dialects/math.hpp"
 #include "bufinfer/dialects/memref.hpp"
 #include "bufinfer/dialects/memref_extras.hpp"
+#include "bufinfer/dialects/ml_program.hpp"
 #include "bufinfer/dialects/removed.hpp"
 #include "bufinfer/dialects/scf.hpp"
 #include "bufinfer/dialects/scf_parallel.hpp"
@@ -48,6 +49,7 @@ inline Registry standardOps() {
   math::addTo(registry);
   memref::addTo(registry);
   memref::addExtrasTo(registry);
+  ml_program::addTo(registry);
   scf::addTo(registry);
   scf::addParallelTo(registry);
   shape::addTo(registry);
