@@ -34,6 +34,7 @@ bufferization:
   --allow-unknown-ops          leave ops that have no rule on tensors
   --require-equivalent-yields  refuse a loop that yields another buffer than it was given
   --allow-return-allocs-from-loops  the opposite, which is the default
+  --reuse-buffers=false        never put a new buffer into memory that is dead
   --copy-before-write          no analysis: copy at every write
   --no-analysis-func-filter=F,G  the same, in these functions only
   --dialect-filter=A,B         leave the ops of all other dialects on tensors
@@ -190,7 +191,7 @@ private:
     name = word.substr(0, equals).substr(word.starts_with("--") ? 2 : 1);
     value = equals == std::string_view::npos ? "" : word.substr(equals + 1);
     bufinfer::Options &options = made.options;
-    const std::array<std::pair<std::string_view, bool *>, 12> switches{{
+    const std::array<std::pair<std::string_view, bool *>, 13> switches{{
         {"assume-in-place", &made.assumeInPlace},
         {"must-infer-memory-space", &mustInfer},
         {"use-encoding-for-memory-space", &useEncoding},
@@ -198,6 +199,7 @@ private:
         {"allow-unknown-ops", &options.allowUnknownOps},
         {"require-equivalent-yields", &options.requireEquivalentYields},
         {"copy-before-write", &options.copyBeforeWrite},
+        {"reuse-buffers", &options.reuseBuffers},
         {"trace", &made.trace},
         {"dot", &made.dot},
         {"split-input-file", &made.split},

@@ -60,30 +60,30 @@ private:
   void runOn(const Module &module, const Source &source) {
     if (arguments.command == Command::Print)
       return printModule(module);
+    if (arguments.assumeInPlace)
+      return predict(module, source, nullptr);
+    const Result<Analysis> analysis =
+        timed(kAnalyze, [&] { return analyzeDespiteRefusals(module, options); });
+    if (!succeeded(analysis))
+      return;
+    errors.assign(analysis->refusals().begin(), analysis->refusals().end());
+    if (arguments.command == Command::Types || arguments.command == Command::Explain)
+      return predict(module, source, &analysis->decisions());
     if (arguments.command == Command::Analyze) {
-      const Result<Analysis> analysis = timed(kAnalyze, [&] { return analyze(module, options); });
-      if (succeeded(analysis))
+      if (errors.empty())
         timed(kPrint, [&] {
           output.write(arguments.json ? reportJson(*analysis) : reportText(*analysis));
         });
       return;
     }
-    if (arguments.assumeInPlace)
-      return predict(module, source, nullptr);
-    const Result<RewritePlan> plan = timed(kAnalyze, [&] { return planRewrite(module, options); });
-    if (!succeeded(plan))
-      return;
-    errors = plan->refusals;
-    if (arguments.command != Command::Bufferize)
-      return predict(module, source, &plan->decisions);
-    ModuleEngine<> engine(module, options, &plan->decisions);
-    query(engine, tensorValues(module));
-    if (!errors.empty())
-      return;
-    const Result<Bufferized> result = timed(
-        kRewrite, [&] { return rewrite(module, *plan, engine, options, standardBufferOps()); });
-    if (succeeded(result))
-      printModule(result->module);
+    const Result<Bufferized> result = timed(kRewrite, [&] { return bufferize(*analysis); });
+    if (result)
+      return printModule(result->module);
+    // The rewrite stops at its first error, and there may be more values without a type.
+    for (const Value value : tensorValues(module))
+      succeeded(analysis->getBufferType(value));
+    if (errors.empty())
+      succeeded(result);
   }
 
   void printModule(const Module &module) {

@@ -12,6 +12,7 @@
 #include "bufinfer/infer/trace.hpp"
 #include "bufinfer/ir/adaptor.hpp"
 #include "bufinfer/ir/use_index.hpp"
+#include "bufinfer/plan.hpp"
 #include "bufinfer/rewrite/bufferize.hpp"
 #include "bufinfer/text/parser.hpp"
 #include "bufinfer/text/printer.hpp"
@@ -26,6 +27,11 @@ inline Result<Module> parse(std::string text, std::string name = "<input>") {
 /// Rewrites tensors to memrefs, with `memref.alloc` and `memref.copy`.
 inline Result<Bufferized> bufferize(const Module &module, const Options &options = {}) {
   return bufferize(module, options, standardBufferOps());
+}
+
+/// The same for a module that has been analyzed, with the options of that analysis.
+inline Result<Bufferized> bufferize(const Analysis &analysis) {
+  return bufferize(analysis, standardBufferOps());
 }
 
 } // namespace bufinfer

@@ -1,73 +1,52 @@
-// An operand that does not run in place, and why.
+// An operand of the mini-IR that does not run in place, or a result that is saved, and why.
 #pragma once
 
 #include "bufinfer/ir/decisions.hpp"
 
 namespace bufinfer {
 
-enum class CopyReason : std::uint8_t {
-  /// A write would destroy contents that `Copy::read` needs.
-  LaterRead,
-  /// The buffer is a constant, or was not given to be written.
-  ReadOnly,
-  /// The threads of a parallel loop would all write one buffer.
-  SharedByThreads,
-  /// A loop would carry into its next iteration a buffer that it does not own alone.
-  NotOwned,
-  /// The source of an insert overlaps what the insert writes.
-  Overlap,
-  /// A thread of a parallel loop may read another thread's part of a shared output.
-  ThreadsRead,
-  /// A memref of the buffer leaves the region that it was made in.
-  Escapes,
-  /// The analysis gave up: too many overlapping views, or too deep a nest of block cycles.
-  CannotTell,
-  /// An undefined buffer is left to later results, which need it for less long.
-  Reserved,
-  /// `Options::copyBeforeWrite`.
-  Requested,
-};
-
-/// A short name, such as `later-read`.
-inline std::string_view nameOf(CopyReason reason) {
-  constexpr std::array<std::string_view, 10> names{
-      "later-read",   "read-only", "shared-by-threads", "not-owned", "overlap",
-      "threads-read", "escapes",   "cannot-tell",       "reserved",  "requested"};
-  return names[static_cast<std::size_t>(reason)];
-}
-
 struct Copy {
-  Use operand;
+  Use operand; ///< Null for a result that is saved.
   Placement placement = Placement::Copied;
   CopyReason reason = CopyReason::LaterRead;
-  Use read{}; ///< The other side of the conflict, where there is one.
+  Use read{};    ///< The other side of the conflict, where that is an operand.
+  Value value{}; ///< The operand's value, or the result.
+  Op writer{};   ///< For a result that is saved: the op that overwrites its memory.
+  Value home{};  ///< The value in whose buffer the new one lives. Null if it is allocated.
+
+  /// The op that the copy goes before, or after.
+  Op op() const { return operand ? operand.op() : value.definingOp(); }
 
   /// The reason in words.
-  std::string_view why() const {
-    constexpr std::array<std::string_view, 10> words{
-        "its buffer holds contents that are still needed",
-        "its buffer is not writable",
-        "all threads of the parallel loop would write one buffer",
-        "the loop would carry a buffer that it does not own alone",
-        "it overlaps the buffer that it is inserted into",
-        "a thread may read another thread's part of it",
-        "a memref of its buffer leaves the region",
-        "the analysis cannot tell whether its contents are still needed",
-        "its buffer is left to later results that need it for less long",
-        "a copy before every write was requested",
-    };
-    return words[static_cast<std::size_t>(reason)];
-  }
+  std::string_view why() const { return wordsFor(reason); }
 
   /// The other side of the conflict as a note, if there is one.
   std::vector<Note> notes() const {
+    if (writer)
+      return {{writer.location(), detail::concat({"'", writer.name(), "' overwrites it"})}};
     if (!read)
       return {};
-    const char *when =
-        read == operand ? "' needs them again in the next iteration, as " : "' uses them, as ";
-    return {
-        {read.op().location(), detail::concat({"'", read.op().name(), when, read.value().name()})}};
+    return {{read.op().location(),
+             detail::describeRead(read.op().name(), read.value().name(), read == operand)}};
   }
+};
+
+/// A list that owns its entries, so that it may outlive the analysis that it came from.
+class Copies {
+public:
+  explicit Copies(std::shared_ptr<const std::vector<Copy>> list) : held(std::move(list)) {}
+
+  const Copy *data() const { return held->data(); }
+  const Copy *begin() const { return data(); }
+  const Copy *end() const { return data() + size(); }
+  std::size_t size() const { return held->size(); }
+  bool empty() const { return held->empty(); }
+  const Copy &operator[](std::size_t i) const { return (*held)[i]; }
+  const Copy &front() const { return held->front(); }
+  const Copy &back() const { return held->back(); }
+
+private:
+  std::shared_ptr<const std::vector<Copy>> held;
 };
 
 } // namespace bufinfer

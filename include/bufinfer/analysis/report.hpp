@@ -25,12 +25,12 @@ inline AnalysisTotals totalsOf(const Analysis &analysis) {
 inline std::string reportText(const Analysis &analysis) {
   std::string out;
   for (const Copy &copy : analysis.copies()) {
-    const Op op = copy.operand.op();
+    const Op op = copy.op();
     const bool copied = copy.placement == Placement::Copied;
     out += detail::render(
         op.location(), copied ? "copy" : "allocation",
         detail::concat({"'", op.name(), "' gets ", copied ? "a copy of " : "a new buffer for ",
-                        copy.operand.value().name(), ": ", copy.why()}));
+                        copy.value.name(), ": ", copy.why()}));
     for (const Note &note : copy.notes())
       out += detail::render(note.location, "note", note.message);
   }
@@ -48,7 +48,7 @@ inline std::string reportJson(const Analysis &analysis) {
   };
   json.beginObject().key("decisions").beginArray();
   for (const Copy &copy : analysis.copies()) {
-    json.newline().beginObject().key("function").string(functionOf(copy.operand.value()).symbol());
+    json.newline().beginObject().key("function").string(functionOf(copy.value).symbol());
     writeUse(copy.operand);
     json.key("placement").string(copy.placement == Placement::Copied ? "copied" : "allocated");
     json.key("reason").string(nameOf(copy.reason)).key("message").string(copy.why()).key("read");

@@ -96,12 +96,13 @@ constexpr OpDefinition ofMap(std::string_view name, bool (*verify)(Op, Verifier 
 }
 
 inline constexpr std::array kPlain{
-    ofMap("affine.apply", verifyApply),
+    family::withLinearForm(family::mapForm, ofMap("affine.apply", verifyApply)),
     ofMap("affine.min", verifyMinMax),
     ofMap("affine.max", verifyMinMax),
-    access("affine.load", "M i*", "_", "{} : :0 =e0"),
+    family::withMemory(family::readsMemory, access("affine.load", "M i*", "_", "{} : :0 =e0")),
     access("affine.store", "_ M i*", "", "{} : :1"),
-    access("affine.vector_load", "M i*", "V", "{} : :0 , :r"),
+    family::withMemory(family::readsMemory,
+                       access("affine.vector_load", "M i*", "V", "{} : :0 , :r")),
     access("affine.vector_store", "V M i*", "", "{} : :1 , :0"),
     OpDefinition{.name = "affine.prefetch",
                  .operands = "M i*",
@@ -295,6 +296,7 @@ inline constexpr OpDefinition kFor{
     .verify = detail::verifyFor,
     .flow = detail::forFlow,
     .runs = family::repeatedly,
+    .steps = [](Op op) { return Dims(1, op.attr("step").integer()); },
     .rewrite = family::convert,
 };
 

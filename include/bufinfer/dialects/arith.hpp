@@ -255,9 +255,12 @@ inline constexpr OpDefinition kIndexCast{
     .rewrite = family::elementwiseRewrite,
 };
 
-inline constexpr OpDefinition kAddI = detail::kInteger.named("arith.addi", "o");
-inline constexpr OpDefinition kSubI = detail::kInteger.named("arith.subi", "o");
-inline constexpr OpDefinition kMulI = detail::kInteger.named("arith.muli", "o");
+inline constexpr OpDefinition kAddI =
+    family::withLinearForm(family::sumForm, detail::kInteger.named("arith.addi", "o"));
+inline constexpr OpDefinition kSubI =
+    family::withLinearForm(family::differenceForm, detail::kInteger.named("arith.subi", "o"));
+inline constexpr OpDefinition kMulI =
+    family::withLinearForm(family::productForm, detail::kInteger.named("arith.muli", "o"));
 inline constexpr OpDefinition kDivUI = detail::kInteger.named("arith.divui", "e");
 inline constexpr OpDefinition kRemUI = detail::kInteger.named("arith.remui");
 inline constexpr OpDefinition kAndI = detail::kInteger.named("arith.andi");

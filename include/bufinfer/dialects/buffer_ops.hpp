@@ -87,6 +87,35 @@ inline Value allocateUnranked(Rewriter &r, MemRefType type, Value like) {
   return r.create(memref::kReshape, {.operands = {flat, shape}, .results = {type}}).result();
 }
 
+inline Value viewTowardsHome(Rewriter &r, Value buffer, const HomeStep &step) {
+  Context &context = r.context();
+  if (step.kind == HomeStep::Kind::Cast)
+    return memref::cast(r, buffer, step.type);
+  if (step.kind != HomeStep::Kind::Slice) {
+    const bool expands = step.kind == HomeStep::Kind::Expand;
+    const Attribute shape = expands ? context.ints(step.type.shape()) : Attribute();
+    const Attribute properties =
+        r.dictionary({{"reassociation", family::reassociation(context, step.groups)},
+                      {"static_output_shape", shape}});
+    return r
+        .create(expands ? memref::kExpandShape : memref::kCollapseShape,
+                {.operands = {buffer}, .results = {step.type}, .properties = properties})
+        .result();
+  }
+  const auto listOf = [&](Term Axis::*field) {
+    std::vector<Index> list;
+    for (const Axis &axis : step.window)
+      list.push_back((axis.*field).symbol ? Index(r.symbol((axis.*field).symbol))
+                                          : Index((axis.*field).constant));
+    return list;
+  };
+  const std::vector<Index> offsets = listOf(&Axis::offset);
+  const std::vector<Index> sizes = listOf(&Axis::size);
+  return family::createWindowed(r, memref::kSubview, {buffer}, {step.type}, offsets, sizes,
+                                listOf(&Axis::stride))
+      .result();
+}
+
 } // namespace detail
 
 /// `memref.alloc` with the options' alignment, `memref.copy`, and their like.
@@ -103,6 +132,7 @@ inline BufferOps standardBufferOps() {
                      MemRefType type) { return bufferization::toBuffer(b, tensor, type, true); },
       .allocateStrided = detail::allocateStrided,
       .allocateUnranked = detail::allocateUnranked,
+      .view = detail::viewTowardsHome,
   };
 }
 

@@ -115,8 +115,8 @@ inline constexpr OpDefinition kToTensor{
     .typeRule = [](Value, TypeRule &rule) { rule.fixed(rule.op().operand(0).type().asMemRef()); },
     .effects =
         [](Op op, Effects &effects) {
-          effects.fromMemory(0, static_cast<bool>(op.attr("writable")),
-                             static_cast<bool>(op.attr("restrict")));
+          effects.describer().fromMemory(0, 0, static_cast<bool>(op.attr("writable")),
+                                         static_cast<bool>(op.attr("restrict")));
         },
     .rewrite = [](Op op, Rewriter &r) { r.replace(op.result(), r.operand(op, 0)); },
 };
@@ -132,7 +132,8 @@ inline constexpr OpDefinition kToBuffer{
           detail::edgeTypes(s);
         },
     .verify = detail::verifyEdge,
-    .effects = [](Op op, Effects &effects) { effects.expose(0, 0, !op.attr("read_only")); },
+    .effects = [](Op op,
+                  Effects &effects) { effects.describer().expose(0, 0, !op.attr("read_only")); },
     .rewrite =
         [](Op op, Rewriter &r) {
           r.replace(op.result(), r.fit(op.use(0), op.result().type().asMemRef()));
@@ -156,8 +157,9 @@ inline constexpr OpDefinition kMaterializeInDestination = family::destinationSty
     .verify = detail::verifyMaterialize,
     .effects =
         [](Op op, Effects &effects) {
-          if (op.result())
-            effects.materialize(0, 1, 0);
+          effects.materialize(0, 1, op.result() ? 0 : kNone);
+          if (op.attr("restrict"))
+            effects.describer().exclusive(1);
         },
     .rewrite =
         [](Op op, Rewriter &r) {

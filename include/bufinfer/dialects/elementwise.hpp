@@ -118,7 +118,7 @@ constexpr OpDefinition scalar(Signature operands, Signature results, void (*synt
                               bool (*verify)(Op, Verifier &), std::string_view data = {}) {
   return {.operands = operands,
           .results = results,
-          .traits = kPure,
+          .traits = kPure | kPlacesResult,
           .data = data,
           .syntax = syntax,
           .verify = verify,

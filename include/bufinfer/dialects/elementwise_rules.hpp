@@ -40,9 +40,8 @@ inline void elementwiseRewrite(Op op, Rewriter &r) {
   std::vector<Type> resultElements;
   for (const Value result : op.results()) {
     const MemRefType type = r.bufferTypeOf(result);
-    outputs.push_back(r.allocate(type, r.dynamicSizes(inputs.front(), type)));
+    outputs.push_back(r.allocateResult(result, r.dynamicSizes(inputs.front(), type)));
     resultElements.push_back(type.element());
-    r.replace(result, outputs.back());
   }
   const std::vector<Attribute> maps(
       inputs.size() + outputs.size(),

@@ -3,7 +3,8 @@
 #pragma once
 
 #include "bufinfer/dialects/attribute_checks.hpp"
-#include "bufinfer/ir/effects.hpp"
+#include "bufinfer/dialects/linear_forms.hpp"
+#include "bufinfer/dialects/memory_effects.hpp"
 #include "bufinfer/ir/flow.hpp"
 #include "bufinfer/ir/registry.hpp"
 #include "bufinfer/ir/type_rule.hpp"

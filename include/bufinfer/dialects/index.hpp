@@ -70,7 +70,7 @@ constexpr OpDefinition constant(std::string_view name, Signature result) {
 }
 
 inline constexpr std::array kOps{
-    kBinary.named("index.add"),
+    family::withLinearForm(family::sumForm, kBinary.named("index.add")),
     kBinary.named("index.and"),
     kBinary.named("index.ceildivs"),
     kBinary.named("index.ceildivu"),
@@ -81,14 +81,14 @@ inline constexpr std::array kOps{
     kBinary.named("index.maxu"),
     kBinary.named("index.mins"),
     kBinary.named("index.minu"),
-    kBinary.named("index.mul"),
+    family::withLinearForm(family::productForm, kBinary.named("index.mul")),
     kBinary.named("index.or"),
     kBinary.named("index.rems"),
     kBinary.named("index.remu"),
     kBinary.named("index.shl"),
     kBinary.named("index.shrs"),
     kBinary.named("index.shru"),
-    kBinary.named("index.sub"),
+    family::withLinearForm(family::differenceForm, kBinary.named("index.sub")),
     kBinary.named("index.xor"),
     kCast.named("index.casts"),
     kCast.named("index.castu"),

@@ -212,7 +212,7 @@ BUFINFER_HOT inline void structuredEffects(Op op, Effects &effects, const Indexi
     else if (oncePerElement && indexing.of(i) == written)
       effects.readElementwise(i);
     else
-      effects.operands[i] = {};
+      effects.read(i);
   };
   const Block body = op.body();
   for (std::uint32_t i = 0; i < op.operands().size(); ++i) {
@@ -257,6 +257,7 @@ constexpr OpDefinition structured(std::string_view name, void (*syntax)(Syntax &
       .syntax = syntax,
       .verify = verify,
       .effects = effects,
+      .memory = family::readsFirstGroup,
   });
 }
 

@@ -153,7 +153,7 @@ inline void movementEffects(Op op, Effects &effects) {
   const Ints list = op.attr(op.definition().data).ints();
   if (op.operand(0).type().rank() != op.operand(1).type().rank() ||
       !std::is_sorted(list.begin(), list.end()))
-    effects.operands[0] = {};
+    effects.read(0);
 }
 
 /// `{...} keyword(`, with which `softmax` and the Winograd transforms start.

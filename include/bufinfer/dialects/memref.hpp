@@ -181,9 +181,12 @@ inline void globalSyntax(Syntax &s) {
 
 } // namespace detail
 
-inline constexpr OpDefinition kAlloc = detail::kAllocation.named("memref.alloc");
+inline constexpr OpDefinition kAlloc =
+    family::withMemory([](Op, Effects &effects) { effects.describer().allocate(0); },
+                       detail::kAllocation.named("memref.alloc"));
 inline constexpr OpDefinition kAlloca = [] {
   OpDefinition made = detail::kAllocation.named("memref.alloca");
+  made.memory = [](Op, Effects &effects) { effects.describer().allocateOnStack(0); };
   made.verify = [](Op op, Verifier &v) {
     return v.expect(op.parent() && !op.parent().has(kSymbolTable),
                     "requires an ancestor op with AutomaticAllocationScope trait") &&
@@ -203,6 +206,7 @@ inline constexpr OpDefinition kDealloc{
           s.token(":");
           s.typeOf(0);
         },
+    .memory = [](Op, Effects &effects) { effects.describer().free(0); },
 };
 
 inline constexpr OpDefinition kCopy{
@@ -225,6 +229,7 @@ inline constexpr OpDefinition kCopy{
           return v.expect(from.element() == to.element() && family::compatibleShapes(from, to),
                           "requires the same shape and element type for all operands");
         },
+    .memory = family::readsFirstGroup,
 };
 
 inline constexpr OpDefinition kCast{
@@ -234,6 +239,7 @@ inline constexpr OpDefinition kCast{
     .traits = kPure,
     .syntax = family::castSyntax,
     .verify = detail::verifyCast,
+    .memory = family::viewsMemory,
 };
 
 inline constexpr OpDefinition kDim{
@@ -243,6 +249,7 @@ inline constexpr OpDefinition kDim{
     .traits = kPure,
     .syntax = family::dimSyntax,
     .verify = family::verifyDim,
+    .memory = family::ignoresMemory,
 };
 
 inline constexpr OpDefinition kRank{
@@ -251,6 +258,7 @@ inline constexpr OpDefinition kRank{
     .results = "i",
     .traits = kPure,
     .syntax = family::rankSyntax,
+    .memory = family::ignoresMemory,
 };
 
 inline constexpr OpDefinition kLoad{
@@ -260,6 +268,7 @@ inline constexpr OpDefinition kLoad{
     .ownAttributes = "alignment nontemporal",
     .syntax = [](Syntax &s) { s.result(family::accessSyntax(s, 0).element()); },
     .verify = detail::verifyLoadOrStore,
+    .memory = family::readsMemory,
 };
 
 inline constexpr OpDefinition kStore{
@@ -282,6 +291,7 @@ inline constexpr OpDefinition kSubview{
     .results = "M",
     .syntax = family::sliceSyntax,
     .verify = detail::verifySubview,
+    .memory = family::viewsMemory,
 };
 
 inline constexpr OpDefinition kCollapseShape{
@@ -290,6 +300,7 @@ inline constexpr OpDefinition kCollapseShape{
     .results = "M",
     .syntax = family::collapseSyntax,
     .verify = detail::verifyCollapse,
+    .memory = family::viewsMemory,
 };
 
 inline constexpr OpDefinition kExpandShape{
@@ -298,6 +309,7 @@ inline constexpr OpDefinition kExpandShape{
     .results = "M",
     .syntax = family::expandSyntax,
     .verify = detail::verifyExpand,
+    .memory = family::viewsMemory,
 };
 
 inline constexpr OpDefinition kReshape{
@@ -312,6 +324,7 @@ inline constexpr OpDefinition kReshape{
                               detail::isPlain(detail::resultType(op)),
                           "expects source and result to have the identity layout");
         },
+    .memory = family::viewsMemory,
 };
 
 inline constexpr OpDefinition kReinterpretCast{
@@ -334,6 +347,7 @@ inline constexpr OpDefinition kReinterpretCast{
           s.conversion("to");
         },
     .verify = detail::verifyReinterpretCast,
+    .memory = family::viewsMemory,
 };
 
 inline constexpr OpDefinition kGlobal{
@@ -362,6 +376,7 @@ inline constexpr OpDefinition kGetGlobal{
                           "does not reference a valid global memref") &&
                  v.expectType(op.result().type(), global.attr("type").type(), "the result");
         },
+    .memory = [](Op op, Effects &effects) { effects.describer().global(0, op.attr("name").id()); },
 };
 
 inline void addTo(Registry &registry) {

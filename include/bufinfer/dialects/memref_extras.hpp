@@ -91,12 +91,16 @@ inline bool verifyAtomic(Op op, Verifier &v) {
 
 using family::formatted;
 inline constexpr std::array kExtras{
-    formatted("memref.assume_alignment", "M", "M", "%0 , +alignment:i32 {} : :0 =0",
-              verifyAssumeAlignment),
+    family::withMemory(family::viewsMemory,
+                       formatted("memref.assume_alignment", "M", "M",
+                                 "%0 , +alignment:i32 {} : :0 =0", verifyAssumeAlignment)),
     formatted("memref.extract_aligned_pointer_as_index", "m", "i", "%0 : :0 -> :r {}"),
-    formatted("memref.extract_strided_metadata", "M", "M i*", "%0 : :0 -> :R {}", verifyMetadata),
-    formatted("memref.memory_space_cast", "m", "m", "%0 {} : :0 to :r", verifySpaceCast),
-    formatted("memref.view", "M i i*", "M", "%0 ~[ %1 ] [%2] {} : :0 to :r", verifyView),
+    family::withMemory(family::viewsMemory, formatted("memref.extract_strided_metadata", "M",
+                                                      "M i*", "%0 : :0 -> :R {}", verifyMetadata)),
+    family::withMemory(family::viewsMemory, formatted("memref.memory_space_cast", "m", "m",
+                                                      "%0 {} : :0 to :r", verifySpaceCast)),
+    family::withMemory(family::viewsMemory, formatted("memref.view", "M i i*", "M",
+                                                      "%0 ~[ %1 ] [%2] {} : :0 to :r", verifyView)),
     formatted(
         "memref.dma_wait", "M i* i", "", "%0 [%1] , %2 {} : :0",
         [](Op op, Verifier &v) { return family::verifyIndices(v, operandType(op), op.group(1)); }),

@@ -115,9 +115,7 @@ template <void (*Access)(Op, Rewriter &, Value global)> void withGlobal(Op op, R
 
 /// The tensor gets a buffer of its own, so that it keeps its value through every later store.
 inline void copyOut(Op op, Rewriter &r, Value global) {
-  const Value buffer = r.allocate(r.bufferTypeOf(op.result()));
-  r.copy(global, buffer);
-  r.replace(op.result(), buffer);
+  r.copy(global, r.allocateResult(op.result()));
 }
 inline void share(Op op, Rewriter &r, Value global) { r.replace(op.result(), global); }
 inline void copyIn(Op op, Rewriter &r, Value global) { r.copy(r.operand(op, 0), global); }

@@ -48,6 +48,7 @@ inline constexpr OpDefinition kFor{
           family::carry(value, flow, 3, fits && lower >= 0 && lower < upper);
         },
     .runs = family::repeatedly,
+    .steps = [](Op op) { return Dims(1, constantInt(op.operand(2)).value_or(0)); },
     .rewrite = family::convert,
 };
 

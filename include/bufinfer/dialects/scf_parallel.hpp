@@ -99,6 +99,13 @@ inline Runs forallRuns(Op op) {
   return Runs::Once;
 }
 
+inline Dims forallSteps(Op op) {
+  Dims steps;
+  for (const Index &step : family::mixed(op.attr(kBounds[2]).ints(), op.group(2)))
+    steps.push_back(constantInt(step.value).value_or(step.number));
+  return steps;
+}
+
 inline void forallFlow(Value value, Flow &flow) {
   const Op op = value.owner();
   const std::uint32_t output = value.index() - (value.isResult() ? 0 : threadDims(op));
@@ -147,6 +154,7 @@ inline constexpr OpDefinition kForall{
     .verify = detail::verifyForall,
     .flow = detail::forallFlow,
     .runs = detail::forallRuns,
+    .steps = detail::forallSteps,
     .rewrite = detail::rewriteForall,
 };
 

@@ -19,8 +19,6 @@ inline void rebuildView(Op op, Rewriter &r, const OpDefinition &view, Value sour
 
 inline void rewriteCollapse(Op op, Rewriter &r) {
   Value source = r.operand(op, 0);
-  if (!isCollapsible(source.type().asMemRef(), family::groupsOf(op)))
-    source = r.contiguous(op.use(0));
   if (const MemRefType type = source.type().asMemRef(); op.result().type().rank() == 0)
     source = r.cast(source, r.context().memref(Dims(type.rank(), 1), type.element(), type.layout(),
                                                type.space()));
@@ -29,9 +27,7 @@ inline void rewriteCollapse(Op op, Rewriter &r) {
 
 /// `memref.reshape` needs the identity layout of both operands, and its result has that layout.
 inline void rewriteReshape(Op op, Rewriter &r) {
-  Value source = r.operand(op, 0);
-  if (!source.definingOp().is(memref::kReshape))
-    source = r.contiguous(op.use(0));
+  const Value source = op.operand(0).type().isRanked() ? r.contiguous(op.use(0)) : r.operand(op, 0);
   r.setOperand(op.use(1), r.contiguous(op.use(1)));
   rebuildView(op, r, memref::kReshape, source);
 }
@@ -240,10 +236,7 @@ inline constexpr OpDefinition kExtractSlice{
         },
     .effects = [](Op op, Effects &effects)
                    BUFINFER_HOT { effects.slice(0, 0, family::windowOf(op, 1)); },
-    .rewrite =
-        [](Op op, Rewriter &r) {
-          detail::rebuildView(op, r, memref::kSubview, r.withStrides(op.use(0)));
-        },
+    .rewrite = [](Op op, Rewriter &r) { r.rebuild(op, memref::kSubview, TensorResults::Buffers); },
 };
 
 inline constexpr OpDefinition kInsertSlice = family::destinationStyle<1>({
@@ -308,10 +301,9 @@ inline constexpr OpDefinition kCast{
     .rewrite =
         [](Op op, Rewriter &r) {
           const MemRefType type = r.bufferTypeOf(op.result());
-          const Value source = type.isRanked() ? r.operand(op, 0) : r.withStrides(op.use(0));
+          const Value source = r.operand(op, 0);
           if (source.type() == type)
             return r.replace(op.result(), source);
-          r.setOperand(op.use(0), source);
           r.discardable(r.rebuild(op, memref::kCast, TensorResults::Buffers).result());
         },
 };
@@ -337,7 +329,7 @@ inline constexpr OpDefinition kExpandShape{
     .typeRule = [](Value, TypeRule &rule)
                     BUFINFER_HOT { rule.expand(rule.operand(0), family::groupsOf(rule.op())); },
     .effects = detail::reshapes,
-    .rewrite = [](Op op, Rewriter &r) { detail::rewriteExpand(op, r, r.withStrides(op.use(0))); },
+    .rewrite = [](Op op, Rewriter &r) { detail::rewriteExpand(op, r, r.operand(op, 0)); },
 };
 
 inline constexpr OpDefinition kReshape{
@@ -347,7 +339,11 @@ inline constexpr OpDefinition kReshape{
     .syntax = family::reshapeSyntax,
     .verify = family::verifyReshape,
     .typeRule = [](Value, TypeRule &rule) BUFINFER_HOT { rule.freshLike(rule.operand(0)); },
-    .effects = detail::reshapes,
+    .effects =
+        [](Op, Effects &effects) {
+          effects.reshape(0, 0);
+          effects.demandContiguous(1);
+        },
     .rewrite = detail::rewriteReshape,
 };
 

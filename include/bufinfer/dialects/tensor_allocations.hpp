@@ -14,11 +14,11 @@ inline constexpr OpDefinition kYield = [] {
 
 namespace detail {
 
-/// Allocates the op's result, which stands for it from now on.
+/// The buffer of the op's result. An allocation gets the op's attributes.
 inline Value allocateResult(Op op, Rewriter &r, Values dynamicSizes) {
-  const Value buffer = r.allocate(r.bufferTypeOf(op.result()), dynamicSizes);
-  r.carryAttributes(op, buffer);
-  r.replace(op.result(), buffer);
+  const Value buffer = r.allocateResult(op.result(), dynamicSizes);
+  if (!r.hasHome(op.result()))
+    r.carryAttributes(op, buffer);
   return buffer;
 }
 
@@ -55,12 +55,16 @@ inline bool verifyBody(Op op, Verifier &v) {
                       "the yielded value");
 }
 
+/// Whether such a body does nothing but yield a value from outside.
+inline bool isUniform(Block body) {
+  return body.front() == body.terminator() && body.terminator().operand(0).block() != body;
+}
+
 /// Stores what such a body yields to each element of `buffer`.
 inline void fillFromBody(Op op, Rewriter &r, Value buffer) {
   const Block body = op.body();
   const Value element = body.terminator().operand(0);
-  const bool onlyYields = body.front() == body.terminator() && element.block() != body;
-  if (onlyYields) {
+  if (isUniform(body)) {
     linalg::fill(r, r.lookup(element), buffer);
     return;
   }
@@ -109,6 +113,39 @@ inline bool verifyPad(Op op, Verifier &v) {
          v.optionalAttr("nofold", Kind::Unit) && verifyBody(op, v);
 }
 
+/// The source of a pad with static sizes and one value can be computed inside the result.
+inline void padEffects(Op op, Effects &effects) {
+  const Type source = op.operand(0).type();
+  const Ints low = op.attr("static_low").ints();
+  const Ints high = op.attr("static_high").ints();
+  const auto isNegative = [](std::int64_t number) { return number < 0; }; // As `kDynamic` is.
+  if (source.hasStaticShape() && source.numElements() > 0 && isUniform(op.body()) &&
+      !op.attr("nofold") && std::none_of(low.begin(), low.end(), isNegative) &&
+      std::none_of(high.begin(), high.end(), isNegative))
+    effects.assemble(0, 0, {low, source.shape(), Dims(source.rank(), 1)});
+}
+
+/// Fills all of such a pad's `buffer` but the window that holds its source already.
+inline void fillBorder(Op op, Rewriter &r, Value buffer) {
+  const Value element = r.lookup(op.body().terminator().operand(0));
+  const Ints inner = op.operand(0).type().shape();
+  const Ints low = op.attr("static_low").ints();
+  std::vector<Index> offsets(inner.size(), 0);
+  std::vector<Index> sizes = sizesOf(r, buffer);
+  for (std::size_t dim = 0; dim < inner.size(); ++dim) {
+    const std::int64_t high = op.attr("static_high").ints()[dim];
+    for (const auto &[offset, size] :
+         {std::pair(std::int64_t{0}, low[dim]), {low[dim] + inner[dim], high}}) {
+      offsets[dim] = offset;
+      sizes[dim] = size;
+      if (size != 0)
+        linalg::fill(r, element, memref::subview(r, buffer, offsets, sizes));
+    }
+    offsets[dim] = low[dim];
+    sizes[dim] = inner[dim];
+  }
+}
+
 inline void rewritePad(Op op, Rewriter &r) {
   const Value source = r.operand(op, 0);
   const std::vector<Index> sizes = sizesOf(r, source);
@@ -118,6 +155,8 @@ inline void rewritePad(Op op, Rewriter &r) {
     return arith::fold(r, arith::kAddI, arith::fold(r, arith::kAddI, low[dim], high[dim]),
                        sizes[dim]);
   });
+  if (r.isAlreadyThere(op.use(0)))
+    return fillBorder(op, r, buffer);
   fillFromBody(op, r, buffer);
   copyToWindow(op, r, source, buffer, low, sizes);
 }
@@ -151,6 +190,21 @@ inline bool verifyConcat(Op op, Verifier &v) {
                   "result type does not match the inferred shape");
 }
 
+/// Where all sizes are static, each input can be computed inside the result.
+inline void concatEffects(Op op, Effects &effects) {
+  const auto along = static_cast<std::size_t>(op.attr("dim").integer());
+  for (const Value input : op.operands())
+    if (!input.type().hasStaticShape() || input.type().numElements() == 0)
+      return;
+  const std::size_t rank = op.result().type().rank();
+  Dims offsets(rank, 0);
+  for (std::uint32_t i = 0; i < op.operands().size(); ++i) {
+    const Ints sizes = op.operand(i).type().shape();
+    effects.assemble(i, 0, {offsets, sizes, Dims(rank, 1)});
+    offsets[along] += sizes[along];
+  }
+}
+
 inline void rewriteConcat(Op op, Rewriter &r) {
   const auto along = static_cast<std::size_t>(op.attr("dim").integer());
   const std::vector<Value> inputs = r.group(op, 0);
@@ -161,9 +215,10 @@ inline void rewriteConcat(Op op, Rewriter &r) {
     return dim == along ? starts.back() : sizeOf(r, inputs[0], dim);
   });
   std::vector<Index> offsets(buffer.type().rank(), 0);
-  for (std::size_t i = 0; i < inputs.size(); ++i) {
+  for (std::uint32_t i = 0; i < inputs.size(); ++i) {
     offsets[along] = starts[i];
-    copyToWindow(op, r, inputs[i], buffer, offsets, sizesOf(r, inputs[i]));
+    if (!r.isAlreadyThere(op.use(i)))
+      copyToWindow(op, r, inputs[i], buffer, offsets, sizesOf(r, inputs[i]));
   }
 }
 
@@ -190,6 +245,7 @@ inline constexpr OpDefinition kEmpty{
     .name = "tensor.empty",
     .operands = "i*",
     .results = "T",
+    .traits = kPlacesResult,
     .syntax =
         [](Syntax &s) {
           s.operands(0, "(", ")");
@@ -209,6 +265,7 @@ inline constexpr OpDefinition kEmpty{
 inline constexpr OpDefinition kFromElements{
     .name = "tensor.from_elements",
     .results = "T",
+    .traits = kPlacesResult,
     .syntax =
         [](Syntax &s) {
           s.operands(0);
@@ -231,6 +288,7 @@ inline constexpr OpDefinition kSplat{
     .name = "tensor.splat",
     .operands = "_ i*",
     .results = "T",
+    .traits = kPlacesResult,
     .syntax =
         [](Syntax &s) {
           s.operand(0);
@@ -258,6 +316,7 @@ inline constexpr OpDefinition kGenerate{
     .operands = "i*",
     .results = "T",
     .regions = 1,
+    .traits = kPlacesResult,
     .terminator = &kYield,
     .syntax =
         [](Syntax &s) {
@@ -284,6 +343,7 @@ inline constexpr OpDefinition kPad{
     .operands = "T i* i*",
     .results = "T",
     .regions = 1,
+    .traits = kPlacesResult,
     .terminator = &kYield,
     .syntax =
         [](Syntax &s) {
@@ -300,6 +360,7 @@ inline constexpr OpDefinition kPad{
         },
     .verify = detail::verifyPad,
     .typeRule = [](Value, TypeRule &rule) { rule.freshLike(rule.operand(0)); },
+    .effects = detail::padEffects,
     .rewrite = detail::rewritePad,
 };
 
@@ -307,6 +368,7 @@ inline constexpr OpDefinition kConcat{
     .name = "tensor.concat",
     .operands = "T*",
     .results = "T",
+    .traits = kPlacesResult,
     .syntax =
         [](Syntax &s) {
           s.token("dim");
@@ -319,6 +381,7 @@ inline constexpr OpDefinition kConcat{
         },
     .verify = detail::verifyConcat,
     .typeRule = family::fresh,
+    .effects = detail::concatEffects,
     .rewrite = detail::rewriteConcat,
 };
 

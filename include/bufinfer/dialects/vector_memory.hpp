@@ -177,15 +177,20 @@ inline constexpr std::string_view kMaskedStore = "%0 [%1] , %2 , %3 {} : :0 , :2
 
 using family::formatted;
 inline constexpr std::array kMemRefOps{
-    formatted("vector.load", "M i*", "v", "%0 [%1] {} : :0 , :r",
-              [](Op op, Verifier &v) { return verifyContiguous(op, v, 0, op.result()); }),
+    family::withMemory(
+        family::readsMemory,
+        formatted("vector.load", "M i*", "v", "%0 [%1] {} : :0 , :r",
+                  [](Op op, Verifier &v) { return verifyContiguous(op, v, 0, op.result()); })),
     formatted("vector.store", "v M i*", "", "%0 , %1 [%2] {} : :1 , :0",
               [](Op op, Verifier &v) { return verifyContiguous(op, v, 1, op.operand(0)); }),
-    formatted("vector.maskedload", "M i* k V", "V", kMaskedLoad, verifyMasked),
-    formatted("vector.expandload", "M i* k V", "V", kMaskedLoad, verifyMasked),
+    family::withMemory(family::readsMemory,
+                       formatted("vector.maskedload", "M i* k V", "V", kMaskedLoad, verifyMasked)),
+    family::withMemory(family::readsMemory,
+                       formatted("vector.expandload", "M i* k V", "V", kMaskedLoad, verifyMasked)),
     formatted("vector.maskedstore", "M i* k V", "", kMaskedStore, verifyMasked),
     formatted("vector.compressstore", "M i* k V", "", kMaskedStore, verifyMasked),
-    formatted("vector.type_cast", "M", "M", "%0 {} : :0 to :r", verifyTypeCast),
+    family::withMemory(family::viewsMemory,
+                       formatted("vector.type_cast", "M", "M", "%0 {} : :0 to :r", verifyTypeCast)),
 };
 
 } // namespace detail
@@ -197,6 +202,7 @@ inline constexpr OpDefinition kTransferRead{
     .data = "%0 [%1] , %2 ,%3 {} : :0 , :r",
     .syntax = family::dataFormat,
     .verify = detail::verifyRead,
+    .memory = family::readsMemory,
     .rewrite = family::convert,
 };
 
@@ -224,6 +230,7 @@ inline constexpr OpDefinition kGather{
     .data = "%0 [%1] [ %2 ] , %3 , %4 {} : :0 , :2 , :3 , :4 into :r",
     .syntax = family::dataFormat,
     .verify = detail::verifyMasked,
+    .memory = family::readsMemory,
     .rewrite = family::convert,
 };
 

@@ -240,6 +240,22 @@ public:
     record.extra = message;
   }
 
+  /// Repeats a rule that was recorded over other values. `convert` gives the input for each of its.
+  template <class Other, class Convert>
+  void repeat(const detail::RuleRecord &rule, const detail::RulePool<Other> &lists,
+              const Convert &convert) {
+    const detail::RuleRecord own = std::exchange(record, rule);
+    record.firstInput = own.firstInput;
+    record.firstInt = own.firstInt;
+    record.custom = own.custom;
+    record.numInputs = record.numInts = 0;
+    for (const Input<Other> &input : lists.inputsOf(rule))
+      from(convert(input));
+    append(lists.intsOf(rule));
+    if (rule.kind == RuleKind::Custom)
+      custom(lists.customs[rule.custom]);
+  }
+
 private:
   void unary(RuleKind kind, In source) {
     record.kind = kind;

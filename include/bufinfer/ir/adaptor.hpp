@@ -3,6 +3,7 @@
 
 #include "bufinfer/infer/engine.hpp"
 #include "bufinfer/ir/filter.hpp"
+#include "bufinfer/ir/planned_rules.hpp"
 #include "bufinfer/ir/type_rule.hpp"
 
 namespace bufinfer {
@@ -12,13 +13,16 @@ public:
   using Value = bufinfer::Value;
   using DescribesBriefly = void; ///< So the engine inlines `describe`.
 
-  /// Without `decisions`, everything is assumed to be in place. The module and the decisions must
-  /// outlive the adaptor. Of the options it reads the filter and those on function boundaries.
+  /// Without `decisions`, everything is assumed to be in place, and of the options it reads the
+  /// filter and those on function boundaries. It keeps the module and the decisions alive.
   ModuleAdaptor(const Module &module, const Options &options = {},
                 const Decisions *decisions = nullptr)
-      : store(&module.storage()), decisions(decisions), boundary(options.boundary),
+      : owner(module.share()), store(owner.get()), boundary(options.boundary),
         crossesFunctions(detail::bufferizesSignatures(*store, options)),
-        argumentType(options.argumentType), filter(options.opFilter) {}
+        argumentType(options.argumentType), filter(options.opFilter) {
+    if (decisions)
+      planned.emplace(*decisions);
+  }
 
   Context &context() const { return *store->context; }
   static Type typeOf(Value value) { return value.type(); }
@@ -32,15 +36,14 @@ public:
   static std::string origin(Value value) { return std::string(value.owner().name()); }
 
   void describe(Value value, Rule<Value> &form) {
-    if (value.storage() != store || !value.type().isTensor() ||
-        (decisions && !decisions->isCurrent(*store))) [[unlikely]]
+    if (value.storage() != store || !value.type().isTensor() || planned) [[unlikely]]
       return describeOddity(value, form);
     if (filter && isLeftOut(value)) [[unlikely]]
       return;
     if (!value.isResult())
       return describeArgument(value, form);
     const Op op(store, {value.data().owner});
-    TypeRule rule(form, op, decisions);
+    TypeRule rule(form, op);
     if (const auto typeRule = op.definition().typeRule)
       typeRule(value, rule);
     else if (op.has(kCall))
@@ -58,7 +61,7 @@ private:
   BUFINFER_HOT void describeArgument(Value value, Rule<Value> &form) {
     const Op op = value.owner();
     const bool isEntry = value.isArgument() && value.block().isEntry();
-    TypeRule rule(form, op, decisions);
+    TypeRule rule(form, op);
     if (isEntry && op.definition().typeRule)
       op.definition().typeRule(value, rule);
     else if (op.has(kFunction) && (isEntry || !value.isArgument()))
@@ -67,20 +70,22 @@ private:
       describeFlow(value, rule);
   }
 
-  BUFINFER_APART void describeOddity(Value value, Rule<Value> &rule) const {
+  BUFINFER_APART void describeOddity(Value value, Rule<Value> &rule) {
     if (value.storage() != store)
       rule.invalid("the value is null or belongs to another module");
     else if (value.type().isMemRef())
       rule.fixed(value.type().asMemRef());
     else if (!value.type().isTensor())
       rule.invalid("the value is not a tensor");
+    else if (!planned || !planned->isCurrent(*store))
+      rule.invalid(detail::kEditedMessage);
     else
-      rule.invalid("the module was edited after it was analyzed");
+      planned->describe(value, rule);
   }
 
   BUFINFER_APART const detail::Links &links() {
     if (!cachedLinks || linksVersion != store->version) {
-      cachedLinks = std::make_shared<const detail::Links>(*store);
+      cachedLinks = detail::linksOf(*store);
       linksVersion = store->version;
     }
     return *cachedLinks;
@@ -94,11 +99,8 @@ private:
     case Flow::Kind::LoopResult:
       return rule.sameAs(flow.partner);
     case Flow::Kind::SharedOutput:
-      if (decisions && decisions->seesOriginal(value))
-        return rule.sameAs(flow.sources[0].value());
-      [[fallthrough]];
     case Flow::Kind::SharedResult:
-      return rule.sameAs(rule.input(flow.sources[0]));
+      return rule.sameAs(flow.sources[0].value());
     case Flow::Kind::Merge:
       rule.merge(flow.conflict);
       break;
@@ -106,7 +108,44 @@ private:
       rule.loopCarried(flow.conflict);
     }
     for (const Use source : flow.sources)
-      rule.from(rule.input(source));
+      rule.from(source.value());
+  }
+
+  /// Deallocation replaces a result that the function does not own by a plain clone, so the type
+  /// must cover that too.
+  void describeReturned(Value result, TypeRule &rule) {
+    describeFlow(result, rule);
+    for (const Use source : flow.sources)
+      if (!isAllocated(source.value()))
+        rule.from(copyOf(source.value()));
+  }
+
+  /// Whether the rules lead from `value` to a new buffer through views and destinations alone.
+  BUFINFER_APART bool isAllocated(Value value) {
+    if (std::exchange(allocatedVersion, store->version) != store->version)
+      allocated.clear();
+    detail::Vector<Value> chain;
+    detail::RulePool<Value> pool;
+    std::optional<bool> answer;
+    while (!(answer = allocated.lookup(value.id().index))) {
+      allocated[chain.push_back(value).id().index] = false; // In case it leads back to itself.
+      const Op op = value.definingOp();
+      detail::RuleRecord record;
+      TypeRule rule({record, pool}, op);
+      if (op.definition().typeRule)
+        op.definition().typeRule(value, rule);
+      if (record.numInputs != 1 || record.kind == RuleKind::FreshWithLayoutOf) {
+        const bool isNew =
+            record.kind == RuleKind::Fresh || record.kind == RuleKind::FreshWithLayoutOf;
+        answer = op.has(kCall) || (isNew && !op.has(kConstant));
+        break;
+      }
+      value = pool.inputs[record.firstInput].value;
+      pool.release(record);
+    }
+    for (const Value link : chain)
+      allocated[link.id().index] = answer;
+    return *answer;
   }
 
   BUFINFER_HOT void describeCall(Op call, Value result, TypeRule &rule) {
@@ -129,12 +168,12 @@ private:
     if (boundary == BoundaryLayout::FullyDynamic || !function.body())
       return rule.dynamicBoundary();
     if (!isArgument)
-      return describeFlow(value, rule);
+      return describeReturned(value, rule);
     if (!function.isPrivate() || links().escapes(function) || links().callsOf(function).empty())
       return rule.dynamicBoundary();
     rule.loopCarried().orDefaultSpace();
     for (const OpId call : links().callsOf(function))
-      rule.from(rule.input(Op(store, call).use(value.index())));
+      rule.from(Op(store, call).operand(value.index()));
   }
 
   /// An argument whose layout the IR or the user states.
@@ -145,16 +184,13 @@ private:
     }
     if (!argumentType)
       return false;
-    rule.custom([this, function, index](const CustomInputs &in) -> Result<MemRefType> {
-      if (!in.defaultSpace)
-        return Diagnostic{.message = detail::kNoSpaceMessage};
-      return argumentType(in.context, in.tensor, *in.defaultSpace, function, index);
-    });
+    rule.custom(detail::argumentRule(argumentType, function, index));
     return true;
   }
 
+  std::shared_ptr<const detail::Storage> owner;
   const detail::Storage *store;
-  const Decisions *decisions;
+  std::optional<detail::PlannedRules> planned;
   BoundaryLayout boundary;
   bool crossesFunctions;
   ArgumentTypeFn argumentType;
@@ -162,6 +198,8 @@ private:
   std::shared_ptr<const detail::Links> cachedLinks;
   std::uint64_t linksVersion = 0;
   Flow flow;
+  SideTable<std::optional<bool>> allocated; ///< By value.
+  std::uint64_t allocatedVersion = 0;
 };
 
 /// The engine for a module, set up from `Options`.

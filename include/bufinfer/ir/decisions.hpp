@@ -1,47 +1,52 @@
-// Which operands get a new buffer: what the analysis hands to the engine and the rewrite.
+// A module's plan, asked by the module's own handles.
 #pragma once
 
 #include "bufinfer/ir/module.hpp"
+#include "bufinfer/ir/symbols.hpp"
+#include "bufinfer/plan/plan.hpp"
 
 namespace bufinfer {
 
-enum class Placement : std::uint8_t {
-  InPlace,
-  Allocated, ///< The op gets a new buffer; the old contents do not matter.
-  Copied,    ///< The op gets a new buffer with the operand's contents.
-};
-
+/// Copies of it are cheap, and each keeps the plan and the module's tables alive.
 class Decisions {
 public:
+  /// They know nothing, and so give the answers that are safe.
   Decisions() = default;
-  /// Everything in place.
-  explicit Decisions(const Module &module) : store(&module.storage()), version(module.version()) {}
+  Decisions(const Module &module, Plan made)
+      : store(module.share()), version(module.version()), held(std::move(made)) {}
 
+  /// The token of a value or an op in it is the index of its id.
+  const Plan &plan() const { return held; }
+  /// Null for a handle that the plan is not about.
+  template <class Handle> Token tokenOf(Handle handle) const {
+    return store && handle.storage() == store.get() ? detail::tokenOf(handle) : Token();
+  }
+  /// The handle of the module that a token stands for.
+  template <class Handle> Handle handleOf(Token token) const {
+    return token ? Handle(store.get(), {static_cast<std::uint32_t>(token.number())}) : Handle();
+  }
+
+  ValuePlan of(Value value) const { return held.value(tokenOf(value)); }
+  OperandPlan of(Use use) const { return held.operand(tokenOf(use.op()), use.index()); }
+
+  /// An operand that is no tensor is in place.
   Placement placement(Use use) const {
-    return use && use.op().storage() == store ? placements.lookup(use.id()) : Placement::InPlace;
+    return tokenOf(use.op()) && !use.value().type().isTensor() ? Placement::InPlace
+                                                               : of(use).placement;
   }
   bool isInPlace(Use use) const { return placement(use) == Placement::InPlace; }
-  void place(Use use, Placement placement) {
-    if (use && use.op().storage() == store)
-      placements[use.id()] = placement;
-  }
 
-  /// Whether the threads of a parallel loop see the original buffer through this shared output,
-  /// while they fill in a copy. They do if one may read what another writes.
-  bool seesOriginal(Value sharedOutput) const { return originals.lookup(sharedOutput.id().index); }
-  void setSeesOriginal(Value sharedOutput) { originals[sharedOutput.id().index] = true; }
-
-  bool isFor(const detail::Storage &module) const { return store == &module; }
   /// False once the module has been edited.
   bool isCurrent(const detail::Storage &module) const {
-    return isFor(module) && version == module.version;
+    return store.get() == &module && version == module.version;
   }
+  /// The tables of the module, or null.
+  const std::shared_ptr<const detail::Storage> &storage() const { return store; }
 
 private:
-  const detail::Storage *store = nullptr;
+  std::shared_ptr<const detail::Storage> store;
   std::uint64_t version = 0;
-  SideTable<Placement> placements;
-  SideTable<bool> originals;
+  Plan held;
 };
 
 } // namespace bufinfer

@@ -1,8 +1,7 @@
-// What an op does to the buffers of its tensor operands and results.
+// What an op of the mini-IR does to the buffers of its operands and results.
 #pragma once
 
-#include "bufinfer/ir/handles.hpp"
-#include "bufinfer/support/vector.hpp"
+#include "bufinfer/ir/symbols.hpp"
 
 namespace bufinfer {
 
@@ -14,145 +13,112 @@ struct Window {
   ValueRange dynamic{};
 };
 
-/// What a write does with the old contents of its destination.
-enum class Contents : std::uint8_t {
-  Read,        ///< The op reads them.
-  Kept,        ///< Some of them live on in the result.
-  Overwritten, ///< None of them matter.
-};
-
-/// Filled in by `OpDefinition::effects`. Operands and results go by their index. An operand that
-/// is not mentioned is read; a result that is not mentioned is a new, writable buffer.
+/// Filled in by `OpDefinition::effects` and `OpDefinition::memory`, with the statements of an
+/// `OpDescriber`. Operands and results go by their index, and one that is out of range is an error.
+/// A tensor operand that is not mentioned is read; a tensor result is a new, writable buffer.
 class Effects {
 public:
-  enum class Access : std::uint8_t {
-    Read,
-    ReadElementwise,
-    ReadApart,
-    None,
-    View,   ///< `result` is a view of it.
-    Write,  ///< `result`, if there is one, is its buffer.
-    Insert, ///< A write into the window, from `source`.
-    Expose, ///< The memref `result` is its buffer.
-  };
-  enum class Shape : std::uint8_t { Same, Reshaped, Window };
-  enum class Origin : std::uint8_t { Fresh, Undefined, Constant, Operand, Memory, Unknown };
+  Effects(OpDescriber &describer, detail::Symbols &known) : to(describer), symbols(known) {}
 
-  struct Operand {
-    Access access = Access::Read;
-    Contents contents = Contents::Read;
-    Shape shape = Shape::Same;
-    bool writes = false;
-    bool mustBeInPlace = false;
-    std::uint32_t result = kNone;
-  };
-  struct Result {
-    Origin origin = Origin::Fresh;
-    bool writable = true;
-    bool exclusive = true;
-  };
+  /// Starts over, for the op that the describer has just been given.
+  void reset(Op described) {
+    op = described;
+    hasTypeRule = false;
+  }
 
-  /// The op looks at the operand's shape at most.
-  void ignore(std::uint32_t operand) { at(operand).access = Access::None; }
-  /// The op reads each element only to compute the same element of its first written operand.
-  void readElementwise(std::uint32_t operand) { at(operand).access = Access::ReadElementwise; }
+  // These may also name an operand that is no tensor or memref, and then say nothing.
+  void ignore(std::uint32_t operand) {
+    if (isListed(operand))
+      to.ignore(operand);
+  }
+  void read(std::uint32_t operand) {
+    if (isListed(operand))
+      to.read(operand);
+  }
+  void readElementwise(std::uint32_t operand) {
+    if (isListed(operand))
+      to.readElementwise(operand);
+  }
+  void keepApart(std::uint32_t operand) {
+    if (isListed(operand))
+      to.keepApart(operand);
+  }
 
-  /// The op writes into `operand`, and `result` is that buffer.
   void write(std::uint32_t operand, std::uint32_t result, Contents contents) {
-    link(operand, result, {Access::Write, contents, Shape::Same, true});
+    to.write(operand, result, contents);
   }
-  /// The op copies operand `from` into `part` of `operand`. With no `result`, `operand` is the
-  /// shared output of a parallel loop.
   void insert(std::uint32_t from, std::uint32_t operand, std::uint32_t result, Window part) {
-    link(operand, result, {Access::Insert, Contents::Kept, Shape::Window, true});
-    source = from;
-    keep(part);
+    to.insert(from, operand, result, axesOf(part));
   }
-  /// The op copies operand `from` over all of `operand`, which must not be replaced by a copy.
   void materialize(std::uint32_t from, std::uint32_t operand, std::uint32_t result) {
-    link(operand, result, {Access::Insert, Contents::Overwritten, Shape::Same, true, true});
-    source = from;
+    to.materialize(from, operand, result);
+  }
+  void assemble(std::uint32_t operand, std::uint32_t result, Window part) {
+    to.assemble(operand, result, axesOf(part));
   }
 
-  /// `result` is the buffer of `operand`, with the same indices.
-  void cast(std::uint32_t operand, std::uint32_t result) { view(operand, result, Shape::Same); }
-  /// `result` has the elements of `operand` in the same order, in another shape.
-  void reshape(std::uint32_t operand, std::uint32_t result) {
-    view(operand, result, Shape::Reshaped);
-  }
-  /// `result` is `part` of `operand`.
+  void cast(std::uint32_t operand, std::uint32_t result) { to.cast(operand, result); }
+  void reshape(std::uint32_t operand, std::uint32_t result) { to.reshape(operand, result); }
   void slice(std::uint32_t operand, std::uint32_t result, Window part) {
-    view(operand, result, Shape::Window);
-    keep(part);
+    to.slice(operand, result, axesOf(part));
   }
+  void permute(std::uint32_t operand, std::uint32_t result, Ints order) {
+    to.permute(operand, result, order);
+    hasTypeRule = true;
+  }
+  void broadcast(std::uint32_t operand, std::uint32_t result, Ints dims) {
+    to.broadcast(operand, result, dims);
+    hasTypeRule = true;
+  }
+  void someView(std::uint32_t operand, std::uint32_t result) { to.someView(operand, result); }
 
-  /// `result` is a new buffer whose contents mean nothing.
-  void undefined(std::uint32_t result) { set(result, {Origin::Undefined}); }
-  /// `result` must never be written.
-  void constant(std::uint32_t result) { set(result, {Origin::Constant, false}); }
-  /// `result` is a memref's memory. Unless `exclusive`, it may overlap any other such tensor.
-  void fromMemory(std::uint32_t result, bool writable, bool exclusive) {
-    set(result, {Origin::Memory, writable, exclusive});
-  }
-  /// The memref `result` is the buffer of `operand`.
-  void expose(std::uint32_t operand, std::uint32_t result, bool writes) {
-    link(operand, result, {Access::Expose, Contents::Read, Shape::Same, writes});
-  }
-  /// The op reads every operand; its results may alias them and are not writable.
-  void unknown() {
-    for (Result &result : results)
-      result = {Origin::Unknown, false};
-  }
+  void undefined(std::uint32_t result) { to.undefined(result); }
+  /// `result` must never be written. If it is a view, it stays one.
+  void constant(std::uint32_t result) { to.readOnly(result); }
+  void unknown() { to.unknown(); }
 
-  /// After `unknown`: no result aliases this operand.
-  void keepApart(std::uint32_t operand) { at(operand).access = Access::ReadApart; }
+  void demand(std::uint32_t operand, MemRefType type) { to.demand(operand, type); }
+  void demandContiguous(std::uint32_t operand) { to.demandContiguous(operand); }
+  void demandStrides(std::uint32_t operand) { to.demandStrides(operand); }
 
-  /// Starts over, for `op`.
-  void reset(Op op) {
-    operands.assign(op.operands().size(), {});
-    results.assign(op.results().size(), {});
-    source = kNone;
-  }
+  /// For the statements about memrefs, such as `fromMemory`, `expose`, `allocate` and `escape`.
+  OpDescriber &describer() { return to; }
 
-  detail::Vector<Operand> operands;
-  detail::Vector<Result> results;
-  Window window;
-  std::uint32_t source = kNone;
+  /// Whether a statement has also given the type of a result.
+  bool hasTypeRule = false;
 
 private:
-  Operand &at(std::uint32_t operand) {
-    return operand < operands.size() ? operands[operand] : spare;
+  bool isListed(std::uint32_t operand) const {
+    const Type type = op.operand(operand).type();
+    return type.isTensor() || type.isMemRef() || operand >= op.operands().size();
   }
 
-  void set(std::uint32_t result, Result effect) {
-    if (result < results.size())
-      results[result] = effect;
+  BUFINFER_HOT Span<Axis> axesOf(const Window &part) {
+    const std::size_t rank = part.offsets.size();
+    axes.assign(rank, {});
+    std::uint32_t next = 0;
+    bool isValid = part.sizes.size() == rank && part.strides.size() == rank;
+    const auto fill = [&](Ints numbers, Term Axis::*field) {
+      for (std::size_t dim = 0; dim < rank && isValid; ++dim) {
+        isValid = numbers[dim] != kDynamic || next < part.dynamic.size();
+        if (isValid)
+          axes[dim].*field = numbers[dim] == kDynamic ? termOf(part.dynamic[next++]) : numbers[dim];
+      }
+    };
+    fill(part.offsets, &Axis::offset);
+    fill(part.sizes, &Axis::size);
+    fill(part.strides, &Axis::stride);
+    if (!isValid)
+      to.fail("a window needs as many offsets as sizes and strides, and a value for each kDynamic");
+    return axes;
   }
 
-  void link(std::uint32_t operand, std::uint32_t result, Operand effect) {
-    effect.result = result < results.size() ? result : kNone;
-    at(operand) = effect;
-    if (operand < operands.size())
-      set(result, {Origin::Operand});
-  }
+  BUFINFER_APART Term termOf(Value value) { return symbols.termOf(value); }
 
-  void view(std::uint32_t operand, std::uint32_t result, Shape shape) {
-    link(operand, result, {Access::View, Contents::Kept, shape});
-  }
-
-  /// The caller's lists may be temporaries.
-  void keep(const Window &part) {
-    numbers.clear();
-    numbers.append(part.offsets);
-    numbers.append(part.sizes);
-    numbers.append(part.strides);
-    const Ints all = numbers.above(0);
-    window = {all.first(part.offsets.size()), all.subspan(part.offsets.size(), part.sizes.size()),
-              all.last(part.strides.size()), part.dynamic};
-  }
-
-  Operand spare;
-  detail::Vector<std::int64_t> numbers;
+  OpDescriber &to;
+  detail::Symbols &symbols;
+  Op op;
+  detail::Vector<Axis> axes;
 };
 
 } // namespace bufinfer

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "bufinfer/ir/links.hpp"
+#include "bufinfer/plan/tables.hpp"
 #include "bufinfer/support/vector.hpp"
 
 namespace bufinfer {
@@ -81,7 +82,7 @@ BUFINFER_HOT inline void flowInto(Value value, const Links *links, Flow &flow) {
   if (!owner.definition().rewrite)
     return;
   if (value.isArgument()) {
-    flow.merge("incoming operands of block argument have inconsistent memory spaces");
+    flow.merge(planning::kBlockArgumentConflict);
     flow.kind = Flow::Kind::Block;
     for (const Links::Edge &edge : links->edgesTo(value.block())) {
       if (edge.firstOperand == kNone)
@@ -90,7 +91,7 @@ BUFINFER_HOT inline void flowInto(Value value, const Links *links, Flow &flow) {
         flow.from(Op(value.storage(), edge.branch).use(edge.firstOperand + value.index()));
     }
   } else if (const Function function(owner); value.index() >= function.type().inputs().size()) {
-    flow.merge("returned values have inconsistent memory spaces");
+    flow.merge(planning::kReturnedConflict);
     flow.kind = Flow::Kind::Returned;
     for (const OpId id : links->returnsOf(function))
       flow.from(Op(value.storage(), id).use(value.index() - function.type().inputs().size()));

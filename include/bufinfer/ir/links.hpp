@@ -148,4 +148,12 @@ private:
   Buckets<Edge> edges;
 };
 
+/// The links of a module as it is now. They are built once for each of its versions.
+BUFINFER_APART inline std::shared_ptr<const Links> linksOf(const Storage &store) {
+  const std::scoped_lock lock(store.linksLock);
+  if (std::exchange(store.linksVersion, store.version) != store.version)
+    store.links = std::make_shared<const Links>(store);
+  return store.links;
+}
+
 } // namespace bufinfer::detail

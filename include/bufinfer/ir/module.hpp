@@ -15,10 +15,14 @@ public:
   explicit Module(std::shared_ptr<Context> context)
       : Module(detail::Heritage{.context = std::move(context)}) {}
   explicit Module(detail::Heritage heritage)
-      : store(std::make_unique<detail::Storage>(std::move(heritage))) {
+      : store(std::make_shared<detail::Storage>(std::move(heritage))) {
     store->regions.push_back({.first = {0}, .last = {0}});
     store->blocks.push_back({.region = {0}});
   }
+
+  Module(Module &&) = default;
+  Module &operator=(Module &&) = default;
+  ~Module() = default;
 
   Context &context() const { return *store->context; }
   /// The block of the top-level ops.
@@ -37,9 +41,11 @@ public:
 
   const detail::Storage &storage() const { return *store; }
   detail::Storage &storage() { return *store; }
+  /// For an engine or an analysis, which keeps the tables alive so that it may outlive this object.
+  std::shared_ptr<const detail::Storage> share() const { return store; }
 
 private:
-  std::unique_ptr<detail::Storage> store;
+  std::shared_ptr<detail::Storage> store;
 };
 
 } // namespace bufinfer

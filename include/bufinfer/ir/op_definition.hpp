@@ -2,6 +2,8 @@
 #pragma once
 
 #include "bufinfer/ir/signature.hpp"
+#include "bufinfer/plan/vocabulary.hpp"
+#include "bufinfer/support/id.hpp"
 
 #include <string_view>
 
@@ -44,13 +46,16 @@ enum Trait : std::uint16_t {
   kFirstRegionLast = 1U << 11U,
   /// A terminator that may also end the regions of unknown ops of other dialects.
   kEndsForeignRegions = 1U << 12U,
+  /// Its rewrite gets each new result from `Rewriter::allocateResult`, so that may live in other
+  /// memory.
+  kPlacesResult = 1U << 13U,
 };
 
-/// How often an op runs its regions.
-enum class Runs : std::uint8_t {
-  Once,       ///< One of its regions, once at most.
-  Repeatedly, ///< One run after another.
-  InParallel, ///< Any number of times, in any order.
+/// An index that is `factor` times one of an op's operands, plus `constant`.
+struct LinearForm {
+  std::uint32_t operand = kNone; ///< None if it has no such form.
+  std::int64_t factor = 1;
+  std::int64_t constant = 0;
 };
 
 namespace detail {
@@ -104,10 +109,17 @@ struct OpDefinition {
   void (*flow)(Value, Flow &) = nullptr;
   /// If null, its regions run in parallel.
   Runs (*runs)(Op) = nullptr;
+  /// For a loop whose first arguments count its runs: the step of each, or 0 if that is not known.
+  Dims (*steps)(Op) = nullptr;
+  /// For an op that computes an index: its result in terms of one operand, if the others are known.
+  LinearForm (*linear)(Op) = nullptr;
   /// Finds the operands that a branch passes to one of its successors.
   OperandSpan (*successorOperands)(Op, unsigned successor, OperandSpan previous) = nullptr;
   /// What it reads, writes and aliases. If null, it reads its operands and its results are new.
   detail::Hook<void(Op, Effects &)> effects{};
+  /// In place of `effects`, where it has memrefs and no tensors. If null, it may read and write
+  /// them, and its results may alias them.
+  void (*memory)(Op, Effects &) = nullptr;
   /// Builds its counterpart on buffers.
   detail::Hook<void(Op, Rewriter &)> rewrite{};
   /// For an op whose result is one element repeated: stores that all over a new `buffer`, which is

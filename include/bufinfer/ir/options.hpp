@@ -1,21 +1,12 @@
 // The settings of type prediction, analysis and bufferization on the mini-IR.
 #pragma once
 
-#include "bufinfer/infer/options.hpp"
+#include "bufinfer/infer/fault_report.hpp"
 #include "bufinfer/ir/builder.hpp"
 #include "bufinfer/ir/functions.hpp"
-#include "bufinfer/types/join.hpp"
+#include "bufinfer/plan/options.hpp"
 
 namespace bufinfer {
-
-/// The layouts of a function's arguments and results.
-enum class BoundaryLayout : std::uint8_t {
-  /// Results, and the arguments of a private function that is only called, join what reaches them.
-  /// The others are fully dynamic.
-  Infer,
-  Identity,
-  FullyDynamic,
-};
 
 /// The buffer type of argument `index` of a function, in the default `space` of its tensor type.
 using ArgumentTypeFn =
@@ -49,6 +40,34 @@ struct Options {
   std::vector<std::string> noAnalysisFunctions{};
   /// The alignment of new buffers and globals in bytes: a power of two, or 0 to state none.
   std::int64_t bufferAlignment = kDefaultAlignment;
+  /// Let a new buffer live in memory that is dead: the window that it ends up in, or a dying input.
+  bool reuseBuffers = true;
 };
+
+/// Those of the options that the planner takes. The others go into the description.
+inline PlanOptions planOptionsOf(const Options &options) {
+  return {.join = options.join,
+          .defaultSpace = options.defaultSpace,
+          .unknownType = options.unknownType,
+          .boundary = options.boundary,
+          .requireEquivalentYields = options.requireEquivalentYields,
+          .reuseBuffers = options.reuseBuffers};
+}
+
+namespace detail {
+
+inline constexpr const char *kEditedMessage = "the module was edited after it was analyzed";
+
+/// The rule of an argument whose type the user's callback gives.
+inline CustomRule argumentRule(const ArgumentTypeFn &typeOf, Function function,
+                               std::uint32_t index) {
+  return [typeOf, function, index](const CustomInputs &in) -> Result<MemRefType> {
+    if (!in.defaultSpace)
+      return Diagnostic{.message = kNoSpaceMessage};
+    return typeOf(in.context, in.tensor, *in.defaultSpace, function, index);
+  };
+}
+
+} // namespace detail
 
 } // namespace bufinfer

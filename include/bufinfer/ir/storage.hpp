@@ -10,6 +10,7 @@
 
 #include <atomic>
 #include <memory>
+#include <mutex>
 #include <string>
 
 namespace bufinfer {
@@ -98,6 +99,8 @@ struct Heritage {
   Vector<std::shared_ptr<const OpDefinition>> unknownOps{};
 };
 
+class Links;
+
 struct Storage : Heritage {
   explicit Storage(Heritage heritage) : Heritage(std::move(heritage)) {}
 
@@ -122,6 +125,11 @@ struct Storage : Heritage {
   const char *misuse = nullptr; ///< The first wrong call of the builder, for the verifier.
   std::uint64_t version = 1;
   mutable std::atomic<std::uint64_t> verifiedVersion = 0;
+
+  // For `linksOf`, which any thread that reads the module may call.
+  mutable std::mutex linksLock;
+  mutable std::shared_ptr<const Links> links;
+  mutable std::uint64_t linksVersion = 0;
 
   std::string_view text(Name name) const {
     if (name.size == 0)

@@ -2,28 +2,30 @@
 #pragma once
 
 #include "bufinfer/infer/rule.hpp"
-#include "bufinfer/ir/decisions.hpp"
+#include "bufinfer/ir/handles.hpp"
 
 namespace bufinfer {
 
 /// The form that `OpDefinition::typeRule` fills in: a `Rule` that also knows the op.
 class TypeRule : public Rule<Value> {
 public:
-  TypeRule(const Rule<Value> &rule, Op op, const Decisions *decisions)
-      : Rule(rule), owner(op), operands(op.operands()), decisions(decisions) {}
+  /// If `log` is given, it gets the index of each operand that the rule asks for.
+  TypeRule(const Rule<Value> &rule, Op op, detail::Vector<std::uint32_t> *log = nullptr)
+      : Rule(rule), owner(op), operands(op.operands()), asked(log) {}
 
   /// The op whose result or argument is described.
   Op op() const { return owner; }
-  /// One of its operands as an input. It counts as a new allocation if it is copied.
+  /// One of its operands as an input. In a plan, that is the buffer which the op gets for it.
   In operand(std::uint32_t index) const {
-    return {operands[index], decisions && !decisions->isInPlace(owner.use(index))};
+    if (asked)
+      asked->push_back(index);
+    return operands[index];
   }
-  In input(Use use) const { return {use.value(), decisions && !decisions->isInPlace(use)}; }
 
 private:
   Op owner;
   ValueRange operands;
-  const Decisions *decisions;
+  detail::Vector<std::uint32_t> *asked;
 };
 
 } // namespace bufinfer

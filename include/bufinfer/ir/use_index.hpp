@@ -18,6 +18,9 @@ public:
     lists.sort(module.storage().values.size());
   }
 
+  /// The uses would outlive the module.
+  explicit UseIndex(const Module &&) = delete;
+
   Span<Use> uses(Value value) const {
     return value.storage() == store ? lists[value.id().index] : Span<Use>();
   }

@@ -11,7 +11,7 @@ namespace bufinfer {
 /// `'dialect.op' op ...`, at the op that is being verified.
 class Verifier {
 public:
-  explicit Verifier(const detail::Storage &store) : links(store) {}
+  explicit Verifier(const detail::Storage &store) : heldLinks(detail::linksOf(store)) {}
 
   bool expect(bool holds, const char *message) { return holds || fail({message}); }
 
@@ -72,7 +72,8 @@ public:
   SideTable<std::uint8_t> marks;
 
 protected:
-  detail::Links links;
+  std::shared_ptr<const detail::Links> heldLinks;
+  const detail::Links &links = *heldLinks;
   Op current;
   SharedDiagnostic error;
 

@@ -80,4 +80,8 @@ inline Value findValue(const Module &module, std::string_view name,
   return found;
 }
 
+// The handles would outlive the module.
+std::vector<Value> tensorValues(const Module &&) = delete;
+Value findValue(const Module &&, std::string_view, std::string_view = {}) = delete;
+
 } // namespace bufinfer

@@ -26,7 +26,14 @@ enum class MoveReason : std::uint8_t {
 
 namespace planning {
 
-using HomeId = Id<struct Home>;
+struct Home;
+using HomeId = Id<Home>;
+
+/// What would get a new buffer: an operand, or else a fresh result.
+struct Newcomer {
+  UseId use{};
+  ValueId result{};
+};
 
 /// Memory that exists anyway, and that a new buffer lives in instead of being allocated.
 struct Home {
@@ -36,6 +43,7 @@ struct Home {
   List<HomeStep> steps{};
   MoveReason reason = MoveReason::EndsThere;
   UseId cause{}; ///< The use that the contents end up in, or the dying input.
+  Newcomer resident{};
 };
 
 /// What happens to one tensor operand before its op runs.
@@ -58,8 +66,8 @@ struct ValueChoice {
   OpId allocatedBefore{};
   /// Of a call's result: the callee returns this operand's buffer, so the caller goes on with that.
   UseId forwarded{};
-  /// Of a result: just after its op it is copied into a new buffer, for the sake of this write.
-  UseId savedFrom{};
+  /// Of a result: just after its op it is copied into a new buffer, since this op overwrites it.
+  OpId savedFrom{};
   /// Of a shared output: the threads read the operand's own buffer, while they fill in a copy.
   bool seesOriginal = false;
 };
@@ -67,6 +75,12 @@ struct ValueChoice {
 struct Choices {
   Span<HomeStep> stepsOf(HomeId home) const {
     return {stepPool.data() + homes[home].steps.first, std::size_t{homes[home].steps.size}};
+  }
+
+  /// False for a home that an earlier sweep over a recursion has left behind.
+  bool isInhabited(HomeId home) const {
+    const Newcomer resident = homes[home].resident;
+    return home == (resident.use ? uses[resident.use].home : values[resident.result].home);
   }
 
   Table<UseId, UseChoice> uses;

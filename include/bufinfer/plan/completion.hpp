@@ -77,7 +77,7 @@ private:
   void complete(ValueId id) {
     Value &value = tables.values[id];
     const Span<Flow> flows = tables.flowsInto(id);
-    if (value.origin == Origin::Undeclared && !flows.empty())
+    if ((value.origin == Origin::Undeclared || value.origin == Origin::Unknown) && !flows.empty())
       value.origin = Origin::Flow;
     else if (value.origin == Origin::Undeclared)
       value.origin = value.op && value.isTensor() ? Origin::Fresh : Origin::Unknown;

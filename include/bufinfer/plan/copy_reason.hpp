@@ -1,6 +1,8 @@
 // Why an operand does not run in place.
 #pragma once
 
+#include "bufinfer/support/diagnostic.hpp"
+
 #include <array>
 #include <cstdint>
 #include <string_view>
@@ -58,6 +60,13 @@ inline constexpr std::array<ReasonWords, 13> kReasonWords{{
     {"saved", "it is still needed after its memory is overwritten"},
     {"moved", "the result is better computed in other memory"},
 }};
+
+/// The note at the other side of a conflict.
+inline std::string describeRead(std::string_view op, std::string_view value, bool isWriteItself) {
+  const char *when =
+      isWriteItself ? "' needs them again in the next iteration, as " : "' uses them, as ";
+  return concat({"'", op, when, value});
+}
 
 } // namespace detail
 

@@ -106,6 +106,9 @@ public:
     return statements;
   }
 
+  /// What `op` returns, which is the same object each time.
+  OpDescriber &currentOp() { return statements; }
+
   /// Starts the next region of the current block's last op, and that region's first block.
   void beginRegion(Runs runs, Token entry = {}) {
     closeOp();
@@ -250,7 +253,8 @@ private:
   }
 
   RegionId openRegion(planning::OpId owner, Token entry) {
-    const RegionId region = open.push_back({tables.regions.add({.op = owner})}).region;
+    const RegionId region =
+        open.push_back({tables.regions.add({.function = draft.function, .op = owner})}).region;
     enter(entry);
     tables.regions[region].entry = draft.block;
     return region;
@@ -280,8 +284,8 @@ private:
   planning::Symbol computedFrom(Token token, Span<Token> inputs) {
     planning::Symbol made{.token = token};
     for (const Token input : inputs)
-      if (expect(knowsSymbol(input), "a symbol is computed from one that is not declared"))
-        planning::append(tables.symbolPool, made.inputs, tables.symbolByToken.lookup(input));
+      if (expect(input && draft.block, "a symbol is computed from no symbol, or outside a block"))
+        planning::append(tables.symbolPool, made.inputs, draft.mentionSymbol(input));
     made.base = tables.symbols.next();
     return made;
   }

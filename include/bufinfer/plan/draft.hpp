@@ -50,8 +50,10 @@ public:
   SymbolId mentionSymbol(Token token) {
     SymbolId &id = tables->symbolByToken[token];
     if (!id)
-      id = tables->symbols.add(
-          {.token = token, .base = tables->symbols.next(), .block = block, .after = previousOp});
+      id = tables->symbols.add({.token = token,
+                                .base = tables->symbols.next(),
+                                .block = block,
+                                .after = op || !block ? previousOp : tables->blocks[block].lastOp});
     return id;
   }
 

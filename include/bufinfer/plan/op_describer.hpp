@@ -143,7 +143,8 @@ public:
   void undefined(std::uint32_t result) { resultOf(result).undefined = true; }
   /// `result` must never be written. If it is no view, it is a constant.
   void readOnly(std::uint32_t result) { resultOf(result).writable = false; }
-  /// The new `result` keeps a buffer of its own, and is never put inside another.
+  /// If `result` is new, it keeps a buffer of its own: it is never put inside another, and no other
+  /// result is moved into it.
   void keepOwnBuffer(std::uint32_t result) { resultOf(result).keepsOwnBuffer = true; }
   /// The results that no other call mentions may alias the operands, and are not writable.
   void unknown() { isUnknown = true; }
@@ -160,6 +161,21 @@ public:
   }
   /// The buffer that the op works on for an operand, as an input of a type rule.
   planning::RuleInput input(std::uint32_t operand) { return {find(useAt, operand, "operand")}; }
+  /// A value's own buffer, as an input of a type rule.
+  planning::RuleInput inputOf(Token value) { return {{}, draft.mention(value)}; }
+  /// For a host that has rules for the engine already. Call it after the other statements.
+  /// `convert` gives the input for each value that the rule reads.
+  template <class HostValue, class Convert>
+  void adoptTypeRule(std::uint32_t result, const detail::RuleRecord &rule,
+                     const detail::RulePool<HostValue> &lists, const Convert &convert) {
+    const Span<Input<HostValue>> inputs = lists.inputsOf(rule);
+    const UseId first =
+        inputs.size() == 1 && !inputs[0].copied ? convert(inputs[0].value).use : UseId();
+    if (!followsAnyway(resultOf(result), rule, first, lists.intsOf(rule)))
+      typeRule(result).repeat(rule, lists, [&](const Input<HostValue> &in) {
+        return Input(convert(in.value), in.copied);
+      });
+  }
   /// The op needs the operand as this type. One that cannot be cast to it is copied.
   void demand(std::uint32_t operand, MemRefType type) {
     demand(operand, {Demand::Kind::Type, type});
@@ -291,6 +307,28 @@ private:
     resultAt.clear();
     branch = {};
     isUnknown = false;
+  }
+
+  /// Whether the other statements imply a rule whose one input, if it has any, is `source`.
+  bool followsAnyway(const Value &value, const detail::RuleRecord &rule, UseId source,
+                     Ints numbers) const {
+    if (value.rule)
+      return false;
+    if (value.origin == Origin::Undeclared)
+      return !isUnknown && rule.kind == RuleKind::Fresh && rule.numInputs == 0 &&
+             !rule.explicitSpace;
+    if (value.origin != Origin::Operand || value.source != source)
+      return false;
+    if (value.view == View::Same)
+      return rule.kind == RuleKind::SameAs && value.type == tables.valueOf(source).type;
+    const Span<Axis> window = value.window ? tables[value.window] : Span<Axis>();
+    const std::size_t rank = window.size();
+    bool isSame = rule.kind == RuleKind::Slice && rank != 0 && numbers.size() == 3 * rank;
+    for (std::size_t dim = 0; isSame && dim < rank; ++dim)
+      isSame = window[dim].offset.inType() == numbers[dim] &&
+               window[dim].size.inType() == numbers[rank + dim] &&
+               window[dim].stride.inType() == numbers[(2 * rank) + dim];
+    return isSame;
   }
 
   planning::Op &current() { return tables.ops[draft.op]; }

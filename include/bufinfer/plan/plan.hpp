@@ -3,6 +3,7 @@
 
 #include "bufinfer/plan/choices.hpp"
 #include "bufinfer/plan/describer.hpp"
+#include "bufinfer/plan/options.hpp"
 
 namespace bufinfer {
 
@@ -17,7 +18,8 @@ struct Home {
   explicit operator bool() const { return static_cast<bool>(base); }
 };
 
-/// What the host does for one operand before the op runs.
+/// What the host does for one operand before the op runs. For the inserts of a thread into shared
+/// outputs, it does this for all of them before the first.
 struct OperandPlan {
   /// In place, the op gets the operand's own buffer, cast to `type` if that differs. Otherwise it
   /// gets a new buffer of `type`, which is filled from the old one if the placement is `Copied`.
@@ -27,6 +29,8 @@ struct OperandPlan {
   /// For the source of an insert, or an assembled operand: it already lies where the op would copy
   /// it to, so the op must skip that copy.
   bool isAlreadyThere = false;
+  /// It was described as flowing somewhere, so it is passed on as a buffer.
+  bool flows = false;
 };
 
 /// What the host does for one tensor value.
@@ -45,6 +49,8 @@ struct ValuePlan {
   /// For a shared output: the threads read the operand's old buffer through it, while their inserts
   /// go into the new one.
   bool seesOriginal = false;
+  /// Its origin is unknown, or its function keeps its tensors, so the host may leave it a tensor.
+  bool mayStayTensor = true;
 };
 
 /// One operand that is not in place, or one result that is saved.
@@ -79,6 +85,7 @@ public:
 /// All that planning finds.
 struct Outcome {
   Description description;
+  PlanOptions options;
   Choices choices;
   Types types;
   std::unique_ptr<const Aliasing> aliasing;
@@ -117,7 +124,8 @@ public:
             tokenOf(choice.allocatedBefore),
             choice.forwarded ? std::optional(tables()[choice.forwarded].operand) : std::nullopt,
             choice.savedFrom ? held->types.beforeSaving.lookup(id) : MemRefType(),
-            choice.seesOriginal};
+            choice.seesOriginal,
+            tables().mayStayTensor(id)};
   }
 
   OperandPlan operand(Token op, std::uint32_t index) const {
@@ -125,7 +133,8 @@ public:
     if (!id)
       return {};
     const planning::UseChoice &choice = held->choices.uses[id];
-    return {choice.placement, held->types.uses[id], homeOf(choice.home), choice.isAlreadyThere};
+    return {choice.placement, held->types.uses[id], homeOf(choice.home), choice.isAlreadyThere,
+            tables()[id].flows};
   }
 
   /// The buffer type of a function's parameter or result, by the host's index; null if it has none.
@@ -142,6 +151,19 @@ public:
     std::vector<PlannedCopy> all(held ? 0 : 1);
     for (const planning::OpId op : held ? tables().ops.ids() : detail::IdRange<planning::OpId>())
       listCopies(tables()[op], all);
+    return all;
+  }
+  /// The values that have an `allocatedBefore`.
+  std::vector<Token> earlyValues() const {
+    std::vector<Token> all;
+    for (const planning::HomeId id :
+         held ? held->choices.homes.ids() : detail::IdRange<planning::HomeId>())
+      if (const planning::ValueId base = held->choices.homes[id].base;
+          held->choices.values[base].allocatedBefore)
+        all.push_back(tables()[base].token);
+    const auto isLess = [](Token a, Token b) { return a.number() < b.number(); };
+    std::sort(all.begin(), all.end(), isLess);
+    all.erase(std::unique(all.begin(), all.end()), all.end());
     return all;
   }
   /// How many operands are written, in place or not.
@@ -161,6 +183,19 @@ public:
   }
   /// Whether anything may read its contents.
   bool isRead(Token tensor) const { return !find(tensor) || held->aliasing->isRead(find(tensor)); }
+
+  /// Whether a host would break the plan if it copied an operand of its own accord: a result lies
+  /// in that buffer, and something may count on that. It takes linear time.
+  bool reliesOnAliasOf(Token op, std::uint32_t index) const {
+    const planning::UseId id = find(op, index);
+    if (!id || !tables()[id].hasResults)
+      return false;
+    for (const planning::UseId use : tables().uses.ids())
+      if (held->choices.uses[use].isAlreadyThere || tables()[use].mustBeInPlace ||
+          tables()[tables()[use].op].callee)
+        return true;
+    return false;
+  }
 
   /// The plan by the ids of its description; null for the plan that knows nothing.
   const planning::Outcome *outcome() const { return held.get(); }
@@ -228,8 +263,11 @@ private:
              .home = homeOf(choice.home)},
             choice.conflict);
     for (const planning::ValueId result : tables()[op.results])
-      if (const planning::UseId write = held->choices.values[result].savedFrom)
-        add({.value = tables()[result].token, .reason = CopyReason::Saved}, write);
+      if (const planning::OpId writer = held->choices.values[result].savedFrom)
+        add({.value = tables()[result].token,
+             .reason = CopyReason::Saved,
+             .otherOp = tokenOf(writer)},
+            {});
   }
 
   std::shared_ptr<const planning::Outcome> held;

@@ -49,17 +49,30 @@ using detail::SparseTable;
 using detail::Table;
 using detail::Vector;
 
-using FunctionId = Id<struct Function>;
-using RegionId = Id<struct Region>;
-using BlockId = Id<struct Block>;
-using OpId = Id<struct Op>;
-using UseId = Id<struct Use>;
-using ValueId = Id<struct Value>;
-using WindowId = Id<struct Window>;
+// The mini-IR has types of these names too.
+struct Function;
+struct Region;
+struct Block;
+struct Op;
+struct Use;
+struct Value;
+struct Window;
+
+using FunctionId = Id<Function>;
+using RegionId = Id<Region>;
+using BlockId = Id<Block>;
+using OpId = Id<Op>;
+using UseId = Id<Use>;
+using ValueId = Id<Value>;
+using WindowId = Id<Window>;
 using SymbolId = Id<struct Symbol>;
 using RuleId = Id<struct StatedRule>;
 /// One way out of one op. The values that flow along a branch arrive together.
 using BranchId = Id<struct Branch>;
+
+inline constexpr const char *kBlockArgumentConflict =
+    "incoming operands of block argument have inconsistent memory spaces";
+inline constexpr const char *kReturnedConflict = "returned values have inconsistent memory spaces";
 
 /// A run of entries in one of the pools of `Tables`.
 template <class T> struct List {
@@ -198,6 +211,7 @@ struct Block {
 };
 
 struct Region {
+  FunctionId function{};
   OpId op{}; ///< Null for the body of a function.
   RegionId next{};
   BlockId entry{};
@@ -265,6 +279,7 @@ struct Tables {
   const Value &operator[](ValueId id) const { return values[id]; }
   const Symbol &operator[](SymbolId id) const { return symbols[id]; }
 
+  FunctionId functionOf(OpId op) const { return regions[blocks[ops[op].block].region].function; }
   const Value &valueOf(UseId use) const { return values[uses[use].value]; }
   /// What reaches a value of origin `Flow` or `Returned`, in the order of the description.
   Span<Flow> flowsInto(ValueId value) const { return flows[value.index]; }
@@ -285,6 +300,12 @@ struct Tables {
   }
   const ParameterFacts &factsOf(ValueId parameter) const {
     return (*this)[functions[values[parameter].function].parameterFacts][positionOf(parameter)];
+  }
+  bool mayStayTensor(ValueId id) const {
+    const Origin origin = values[id].origin;
+    return origin == Origin::Unknown ||
+           ((origin == Origin::Parameter || origin == Origin::Returned) &&
+            functions[values[id].function].facts.keepsTensors);
   }
   /// Whether all its callers are in the description, and it has some.
   bool isOnlyCalled(FunctionId id) const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bufinfer/ir/builder.hpp"
+#include "bufinfer/plan/choices.hpp"
 
 #include <functional>
 
@@ -25,10 +26,12 @@ struct BufferOps {
   Value (*allocateStrided)(Rewriter &, MemRefType, Values dynamicSizes) = nullptr;
   /// A new, contiguous buffer of an unranked type, with the shape that `like` has at run time.
   Value (*allocateUnranked)(Rewriter &, MemRefType, Value like) = nullptr;
+  /// One step from a buffer towards the home that lies in it.
+  Value (*view)(Rewriter &, Value buffer, const HomeStep &) = nullptr;
 
   bool isComplete() const {
     return allocate && copy && cast && index && dim && toTensor && toBuffer && allocateStrided &&
-           allocateUnranked;
+           allocateUnranked && view;
   }
 };
 

@@ -45,9 +45,8 @@ public:
   }
 
 protected:
-  Cloner(const Module &from, Module &to)
-      : Builder(to), input(from.storage()), values(input.values.size()),
-        blocks(input.blocks.size()) {
+  Cloner(const Storage &from, Module &to)
+      : Builder(to), input(from), values(input.values.size()), blocks(input.blocks.size()) {
     Storage &store = editor.store;
     store.ops.reserve(input.ops.size() + (input.ops.size() / 2));
     store.values.reserve(input.values.size() + (input.values.size() / 2));
@@ -74,6 +73,13 @@ protected:
     position = op.data().position;
     loc = input.opLocs.lookup(op.id().index);
     firstNewValue = count(editor.store.values);
+  }
+
+  void bind(Value old, Value now) {
+    ValueId &slot = values[old.id().index];
+    if (slot)
+      resolved[slot.index] = now.id();
+    slot = now.id();
   }
 
   /// What `old` became, or null.
@@ -133,13 +139,6 @@ protected:
   Vector<ValueId> values; ///< By old value.
 
 private:
-  void bind(Value old, Value now) {
-    ValueId &slot = values[old.id().index];
-    if (slot)
-      resolved[slot.index] = now.id();
-    slot = now.id();
-  }
-
   void unlinkRemoved(BlockData &block) {
     OpId *link = &block.first;
     block.last = {};

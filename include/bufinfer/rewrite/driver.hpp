@@ -1,7 +1,7 @@
 // Walks a module and builds its counterpart on buffers, with each op's own `rewrite`.
 #pragma once
 
-#include "bufinfer/ir/adaptor.hpp"
+#include "bufinfer/ir/filter.hpp"
 #include "bufinfer/rewrite/globals.hpp"
 #include "bufinfer/rewrite/rewriter.hpp"
 #include "bufinfer/types/bufferable.hpp"
@@ -10,25 +10,26 @@ namespace bufinfer::detail {
 
 class Driver final : public Rewriter {
 public:
-  Driver(const Module &from, Module &to, ModuleEngine<> &engine, const Options &options,
-         const BufferOps &ops, const Decisions &decisions, Span<OpId> selfCopyOps)
-      : Rewriter(from, to, ops), options(options), decisions(decisions), engine(engine),
-        links(input), globals(input), convertsSignatures(bufferizesSignatures(input, options)) {
+  Driver(const Decisions &planned, Module &to, const Options &settings, const BufferOps &bufferOps)
+      : Rewriter(planned, to, bufferOps), options(settings), links(linksOf(input)), globals(input),
+        convertsSignatures(bufferizesSignatures(input, options)) {
     alignment = options.bufferAlignment;
     refills = ops.refills && !options.copyBeforeWrite;
-    for (const OpId op : selfCopyOps)
-      selfCopies[op.index] = true;
+    for (const Token token : decisions.plan().earlyValues()) {
+      const auto value = decisions.handleOf<Value>(token);
+      ValueId &first = firstEarly[decisions.of(value).allocatedBefore.number()];
+      early[value.id().index].next = std::exchange(first, value.id());
+    }
   }
 
-  Status run(Block body) {
+  Status run() {
     table = block();
-    rewriteOps(body, {});
+    rewriteOps(Block(&input, {0}), {});
     if (!error)
       finishModule();
     return error;
   }
 
-  Span<Use> forced() const { return forcedCopies; }
   Vector<ValueId> takeValues() { return std::move(values); }
 
   Type typeOf(Value old) override { return old.type().isTensor() ? predict(old) : old.type(); }
@@ -60,7 +61,7 @@ public:
       const Value old = olds[i];
       if (!old.type().isTensor())
         operands.push_back(definedOrStandIn(old).id());
-      else if (onTensors || (op.has(kTerminator) && !targets.lookup(op.use(i).id())))
+      else if (onTensors || (op.has(kTerminator) && !decisions.of(op.use(i)).flows))
         operands.push_back(asTensor(op.use(i)).id());
       else
         operands.push_back(operand(op, i).id());
@@ -101,10 +102,34 @@ public:
     rewriteOps(op.body(), end ? op.body().terminator() : Op());
   }
 
-  bool copiesOntoItself(Op op) override { return selfCopies.lookup(op.id().index); }
-  bool seesOriginal(Value sharedOutput) const override {
-    return decisions.seesOriginal(sharedOutput);
+  BUFINFER_HOT Value allocateResult(Value result, Values dynamicSizes) override {
+    const ValuePlan planned = decisions.of(result);
+    Value buffer(&editor.store, early.lookup(result.id().index).buffer);
+    if (planned.home)
+      buffer = enter(planned.home);
+    else if (!buffer)
+      buffer = allocate(bufferTypeOf(result), dynamicSizes);
+    replace(result, buffer);
+    return buffer;
   }
+
+  BUFINFER_APART Value symbol(Token token) override {
+    const auto old = decisions.handleOf<Value>(token);
+    const Op op = old.definingOp();
+    if (mapped(old) || !isComputable(op))
+      return lookup(old);
+    for (const Value operand : op.operands())
+      symbol(tokenOf(operand));
+    const std::uint32_t outerPosition = position;
+    const Attribute outerLoc = loc;
+    rewriteOp(op);
+    position = outerPosition;
+    loc = outerLoc;
+    borrowed.push_back(old);
+    editor.store.valueNames[mapped(old).id().index] = {};
+    return discardable(mapped(old));
+  }
+
   bool convertsFunctions() const override { return convertsSignatures; }
 
   Attribute global(Attribute value, MemRefType type, std::string (*stem)(MemRefType),
@@ -122,6 +147,17 @@ private:
     ValueId value;
   };
 
+  struct Replaced {
+    Value old;
+    ValueId standIn;
+  };
+
+  /// A new result whose buffer is allocated before an earlier op.
+  struct Early {
+    ValueId next; ///< Another that is allocated before the same op.
+    ValueId buffer;
+  };
+
   BUFINFER_APART void refuse(Op op) {
     fail(op, concat({"op '", op.name(),
                      "' was not bufferized: it has no rule for tensors; "
@@ -133,14 +169,19 @@ private:
       failAt(old.location(), std::move(*reason));
   }
 
+  /// The type that the op of `old` must give it.
   BUFINFER_HOT MemRefType predict(Value old) {
     const TensorType tensor = old.type().asTensor();
     if (tensor.encoding() || !(tensor.element().is(Kind::Float) || tensor.element().isSignless()))
       checkBufferable(old);
-    const Result<MemRefType> type = engine.getBufferType(old);
-    if (type)
-      return *type;
-    error = error ? error : type.sharedError();
+    const ValuePlan planned = decisions.of(old);
+    if (planned.typeBeforeSaving && !planned.forwardedOperand)
+      return planned.typeBeforeSaving;
+    if (planned.forwardedOperand)
+      return predict(links->callee(old.owner()).returned()[old.index()]);
+    if (planned.type)
+      return planned.type;
+    error = error ? error : decisions.plan().typeOf(tokenOf(old)).sharedError();
     return context().memrefLike(old.type());
   }
 
@@ -158,20 +199,12 @@ private:
   }
 
   BUFINFER_APART Value standInFor(Value old) {
-    return standIn(old, becomesBuffer(old) ? typeOf(old) : old.type());
-  }
-
-  /// For a value that has not been rewritten yet.
-  BUFINFER_APART bool becomesBuffer(Value old) {
-    const Op owner = old.owner();
-    if (!old.type().isTensor() || !isBufferized(owner, options))
-      return false;
-    if (owner.has(kCall) || (owner.has(kFunction) && old.block().isEntry()))
-      return convertsFunctions();
-    if (old.isResult() && !owner.definition().flow)
-      return true;
-    flowInto(old, &links, flow, options.opFilter);
-    return flow.kind != Flow::Kind::Unknown;
+    if (!old.type().isTensor())
+      return standIn(old, old.type());
+    const ValuePlan planned = decisions.of(old);
+    if (planned.mayStayTensor && !planned.typeBeforeSaving)
+      return standIn(old, old.type());
+    return standIn(old, planned.type ? planned.type : predict(old));
   }
 
   BUFINFER_APART Value asTensor(Use use) {
@@ -194,27 +227,72 @@ private:
   void rewriteOp(Op op) {
     const OpDefinition &definition = op.definition();
     originateFrom(op);
+    for (ValueId value = firstEarly.lookup(op.id().index); value; value = early[value.index].next)
+      early[value.index].buffer = allocate(bufferTypeOf({&input, value})).id();
     if (op.has(kSealedRegions))
       prepareSealed(op);
-    if (!op.has(kFunction) && !hasTensor(op.operands()) && !hasTensor(op.results())) {
+    // An op that can have no values, such as a global, may hold a tensor in an attribute.
+    const bool onlyDeclares =
+        definition.rewrite && definition.operands.size() == 0 && definition.results.size() == 0;
+    if (!op.has(kFunction) && !onlyDeclares && !hasTensor(op.operands()) &&
+        !hasTensor(op.results())) {
       if (op.result().type().is(Kind::Function))
         checkFunctionValues(op);
       rebuild(op, definition, TensorResults::Buffers, {});
-    } else if (!isBufferized(op, options)) {
-      keepOnTensors(op);
-    } else {
-      noteTargets(op);
+      return;
+    }
+    const std::uint32_t firstReplaced = replaced.size();
+    setAsideReplaced(op);
+    if (isBufferized(op, options)) {
       prepare(op);
       definition.rewrite(op, *this);
       checkResults(op);
+    } else {
+      keepOnTensors(op);
     }
+    for (std::uint32_t i = firstReplaced; i < replaced.size() && !error; ++i)
+      replaceResult(replaced[i]);
+    replaced.dropTo(firstReplaced);
+  }
+
+  /// Notes the results that are saved or forwarded: what the op gives for those is not what their
+  /// users get, so a stand-in must wait.
+  void setAsideReplaced(Op op) {
+    for (const Value result : op.results())
+      if (const ValuePlan planned = result.type().isTensor() ? decisions.of(result) : ValuePlan();
+          planned.typeBeforeSaving || planned.forwardedOperand)
+        replaced.push_back({result, std::exchange(values[result.id().index], {})});
+  }
+
+  BUFINFER_APART void replaceResult(Replaced result) {
+    const ValuePlan planned = decisions.of(result.old);
+    Value buffer = planned.forwardedOperand
+                       ? cast(operand(result.old.owner(), *planned.forwardedOperand),
+                              planned.typeBeforeSaving ? planned.typeBeforeSaving : planned.type)
+                       : lookup(result.old);
+    if (planned.typeBeforeSaving)
+      buffer = duplicate({}, buffer, planned.type, Placement::Copied);
+    values[result.old.id().index] = result.standIn;
+    bind(result.old, buffer);
+  }
+
+  /// The buffer that lies in a home.
+  BUFINFER_APART Value enter(const Home &home) {
+    const auto base = decisions.handleOf<Value>(home.base);
+    const ValueId allocated = early.lookup(base.id().index).buffer;
+    Value buffer = allocated ? Value(&editor.store, allocated) : lookup(base);
+    for (const HomeStep &step : home.steps)
+      buffer = discardable(ops.view(*this, buffer, step));
+    for (; !borrowed.empty(); borrowed.pop_back())
+      values[borrowed.back().id().index] = {};
+    return buffer;
   }
 
   /// A function that is used as a value cannot change its type behind the back of that value.
   BUFINFER_APART void checkFunctionValues(Op op) {
     if (!convertsFunctions() || !op.operands().empty())
       return;
-    if (const Function target(links.lookup(op, op.attr("value")));
+    if (const Function target(links->lookup(op, op.attr("value")));
         hasTensor(target.arguments()) || hasTensor(target.returned()))
       fail(op, concat({"cannot bufferize the signature of @", target.symbol(),
                        ", which is used as a value; "
@@ -230,49 +308,31 @@ private:
                          type, "', but its type rule says '", typeOf(result), "'"}));
   }
 
-  /// Notes the type that each operand which flows into `value` must have.
-  BUFINFER_APART void noteTarget(Value value) {
-    if (!value.type().isTensor())
-      return;
-    flowInto(value, &links, flow, options.opFilter);
-    if (flow.kind == Flow::Kind::Unknown || flow.kind == Flow::Kind::SharedOutput ||
-        flow.kind == Flow::Kind::SharedResult)
-      return;
-    for (const Use source : flow.sources)
-      targets[source.id()] = bufferTypeOf(value);
-  }
-
-  void noteTargets(Op op) {
-    if (op.definition().flow) {
-      for (std::uint32_t i = 0; i <= op.numRegions(); ++i)
-        for (const Value value : i < op.numRegions() ? op.body(i).arguments() : op.results())
-          noteTarget(value);
-    } else if (convertsFunctions() && op.has(kFunction)) {
-      for (const Value result : Function(op).returned())
-        noteTarget(result);
-    } else if (convertsFunctions() && op.has(kCall)) {
-      const ValueRange parameters = links.callee(op).arguments();
-      for (std::uint32_t i = 0; i < parameters.size(); ++i)
-        if (parameters[i].type().isTensor())
-          targets[op.use(i).id()] = bufferTypeOf(parameters[i]);
-    }
-  }
-
   /// Builds the copies and casts that go before `op`.
   void prepare(Op op) {
     for (std::uint32_t i = 0; i < op.operands().size(); ++i) {
       const Use use = op.use(i);
       if (!use.value().type().isTensor() || prepared.lookup(use.id()))
         continue;
-      const Placement placement = decisions.placement(use);
-      const MemRefType target = targets.lookup(use.id());
-      if (placement == Placement::InPlace && !target)
-        continue;
-      const Value buffer = lookup(use.value());
-      const MemRefType type = target ? target : copyType(context(), buffer.type().asMemRef());
-      setOperand(use, placement == Placement::InPlace ? fit(use, buffer, type)
-                                                      : duplicate(use, buffer, type, placement));
+      const OperandPlan planned = decisions.of(use);
+      if (!planned.type)
+        typeOf(use.value()); // It reports why there is none.
+      else if (planned.placement != Placement::InPlace)
+        setOperand(use, replacement(use, planned));
+      else if (planned.type != mapped(use.value()).type() &&
+               planned.type != decisions.of(use.value()).type)
+        setOperand(use, cast(lookup(use.value()), planned.type));
     }
+  }
+
+  /// The new buffer of an operand that is not in place.
+  BUFINFER_APART Value replacement(Use use, const OperandPlan &planned) {
+    if (!planned.home)
+      return duplicate(use, lookup(use.value()), planned.type, planned.placement);
+    const Value made = enter(planned.home);
+    if (planned.placement == Placement::Copied)
+      fill(use, lookup(use.value()), made);
+    return cast(made, planned.type);
   }
 
   BUFINFER_APART void prepareSealed(Op op) {
@@ -292,7 +352,7 @@ private:
   BUFINFER_APART bool mayStayTensor(Value argument) {
     if (options.allowUnknownOps || isFilteredOut(argument.owner(), options.opFilter))
       return true;
-    const Span<Links::Edge> edges = links.edgesTo(argument.block());
+    const Span<Links::Edge> edges = links->edgesTo(argument.block());
     return std::any_of(edges.begin(), edges.end(), [&](const Links::Edge &edge) {
       return isFilteredOut(Op(&input, edge.branch), options.opFilter);
     });
@@ -307,12 +367,10 @@ private:
       table = made.entry();
     for (const Block from : old.blocks())
       for (const Value argument : from.arguments()) {
-        const bool converted =
-            argument.type().isTensor() && !(onTensors && from.isEntry()) && becomesBuffer(argument);
+        const bool converted = argument.type().isTensor() && !(onTensors && from.isEntry()) &&
+                               !decisions.of(argument).mayStayTensor;
         if (argument.type().isTensor() && !converted && !onTensors && !mayStayTensor(argument))
           refuse(old.parent());
-        if (!from.isEntry())
-          noteTarget(argument);
         mirror(argument,
                editor.addArgument(mapped(from), converted ? typeOf(argument) : argument.type()));
       }
@@ -351,16 +409,15 @@ private:
   }
 
   const Options &options;
-  const Decisions &decisions;
-  ModuleEngine<> &engine;
-  Links links;
+  std::shared_ptr<const Links> links;
   Globals globals;
   bool convertsSignatures;
-  Block table; ///< The body of the nearest symbol table, in the new module.
-  Flow flow;
-  SideTable<bool> selfCopies;        ///< By op.
-  SideTable<MemRefType> targets;     ///< By use: the type that it flows into.
-  SideTable<ValueId> prepared;       ///< By use: its copy or cast.
+  Block table;                   ///< The body of the nearest symbol table, in the new module.
+  SideTable<ValueId> firstEarly; ///< By op.
+  SideTable<Early> early;        ///< By value.
+  Vector<Replaced> replaced;     ///< Of the ops that are being rewritten.
+  Vector<Value> borrowed;        ///< Computed early for a home, and again where the program does.
+  SideTable<ValueId> prepared;   ///< By use: its copy or cast.
   SideTable<Conversion> conversions; ///< By value.
   Vector<ValueId> operands;
   Vector<Region> regions;

@@ -56,8 +56,21 @@ public:
   virtual void inlineSealed(Op op) = 0;
 
   /// Whether the op's source already is the part of the destination that it would be copied to.
-  virtual bool copiesOntoItself(Op op) = 0;
-  virtual bool seesOriginal(Value sharedOutput) const = 0;
+  bool copiesOntoItself(Op op) const {
+    for (std::uint32_t i = 0; i < op.operands().size(); ++i)
+      if (op.operand(i).type().isTensor() && isAlreadyThere(op.use(i)))
+        return true;
+    return false;
+  }
+  /// The same for one operand that the op inserts, or assembles into its result.
+  bool isAlreadyThere(Use source) const { return decisions.of(source).isAlreadyThere; }
+  bool seesOriginal(Value sharedOutput) const { return decisions.of(sharedOutput).seesOriginal; }
+  /// For an op with `kPlacesResult`: the buffer of a new result, which then stands for that result.
+  /// It is allocated with these sizes, unless the plan has found it a home.
+  virtual Value allocateResult(Value result, Values dynamicSizes = {}) = 0;
+  bool hasHome(Value result) const { return static_cast<bool>(decisions.of(result).home); }
+  /// The value of a symbol of a home's window, computed now if the program does that only later.
+  virtual Value symbol(Token token) = 0;
   virtual bool convertsFunctions() const = 0;
 
   /// The name of the global that holds `value` with this type. If there is none yet, `define`
@@ -74,6 +87,9 @@ public:
     const Ints shape = buffer.type().shape();
     if (dim < shape.size() && shape[dim] != kDynamic)
       return index(shape[dim]);
+    if (const std::uint32_t first = firstSizeOf.lookup(buffer.id().index);
+        first != 0 && dim < shape.size())
+      return sizesGiven[first - 1 + countDynamic(shape.first(dim))];
     return discardable(ops.dim(*this, buffer, index(static_cast<std::int64_t>(dim))));
   }
 
@@ -134,7 +150,8 @@ public:
   }
 
 protected:
-  Rewriter(const Module &from, Module &to, const BufferOps &ops) : Cloner(from, to), ops(ops) {}
+  Rewriter(const Decisions &planned, Module &to, const BufferOps &bufferOps)
+      : Cloner(*planned.storage(), to), decisions(planned), ops(bufferOps) {}
   ~Rewriter() = default;
 
   BUFINFER_APART void failAt(Location location, std::string message) {
@@ -148,9 +165,20 @@ protected:
                                                          : force(use, buffer, type);
   }
 
-  Value force(Use use, Value buffer, MemRefType type) {
-    forcedCopies.push_back(use);
+  /// A copy that is not in the plan parts a result from the buffer that the plan takes it to be in.
+  BUFINFER_APART Value force(Use use, Value buffer, MemRefType type) {
+    if (decisions.plan().reliesOnAliasOf(decisions.tokenOf(use.op()), use.index()))
+      fail(use.op(),
+           detail::concat({"the rewrite of '", use.op().name(), "' copies operand #", use.index(),
+                           " for its layout, so its effects must state that demand"}));
     return duplicate(use, buffer, type, Placement::Copied);
+  }
+
+  /// Gives `made` the contents of an operand, whose buffer is `buffer`.
+  void fill(Use use, Value buffer, Value made) {
+    const Op maker = use.value().definingOp();
+    if (!refills || !maker.definition().refill || !maker.definition().refill(maker, *this, made))
+      copy(buffer, made);
   }
 
   /// A new buffer of `type` with the sizes of `buffer` and, if it is `Copied`, its contents.
@@ -158,17 +186,15 @@ protected:
     if (!type.isRanked())
       return duplicateUnranked(use, buffer, type, placement);
     const Value made = allocate(type, dynamicSizes(buffer, type));
-    const Op maker = use.value().definingOp();
-    const auto refill = refills ? maker.definition().refill : nullptr;
-    if (placement == Placement::Copied && !(refill && refill(maker, *this, made)))
-      copy(buffer, made);
+    if (placement == Placement::Copied)
+      fill(use, buffer, made);
     return made;
   }
 
+  const Decisions &decisions;
   const BufferOps &ops;
   bool refills = true;
   SharedDiagnostic error;
-  std::vector<Use> forcedCopies; ///< Those that types made necessary, beyond the decisions.
 
 private:
   /// Holds a user's callback to the type that was predicted.
@@ -176,6 +202,11 @@ private:
     const Value made = ops.allocate(*this, type, dynamicSizes);
     if (made.type() != type || made.storage() != &editor.store)
       fail(detail::concat({"the allocation callback gave no new '", type, "'"}));
+    else if (!dynamicSizes.empty() && dynamicSizes.size() == countDynamic(type.shape())) {
+      firstSizeOf[made.id().index] = sizesGiven.size() + 1;
+      for (const Value given : dynamicSizes)
+        sizesGiven.push_back(given);
+    }
     return made;
   }
 
@@ -199,6 +230,10 @@ private:
       copy(buffer, made);
     return made;
   }
+
+  // The dynamic sizes of each allocation, so that one which only lends its sizes can be dropped.
+  SideTable<std::uint32_t> firstSizeOf; ///< By value, plus one.
+  detail::Vector<Value> sizesGiven;
 };
 
 } // namespace bufinfer

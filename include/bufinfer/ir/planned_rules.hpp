@@ -1,0 +1,49 @@
+// The type rules of a module under its plan. They are the planner's own, so an engine that explains
+// a type cannot disagree with the plan.
+#pragma once
+
+#include "bufinfer/ir/decisions.hpp"
+#include "bufinfer/plan/typing/rules.hpp"
+
+namespace bufinfer::detail {
+
+class PlannedRules {
+public:
+  explicit PlannedRules(Decisions made) : decisions(std::move(made)) {
+    if (const planning::Outcome *outcome = decisions.plan().outcome())
+      rules.emplace(outcome->description.tables(), outcome->choices, outcome->options);
+  }
+
+  bool isCurrent(const Storage &store) const { return decisions.isCurrent(store); }
+
+  /// For a tensor of the module as it was planned.
+  BUFINFER_APART void describe(Value value, Rule<Value> &form) {
+    using planning::Typed;
+    const planning::Outcome &outcome = *decisions.plan().outcome();
+    const planning::Tables &tables = outcome.description.tables();
+    const planning::ValueId id = tables.valueByToken.lookup(tokenOf(value));
+    if (!id || !rules)
+      return;
+    RuleRecord record;
+    detail::describe(*rules, Typed::of(id), record, pool);
+    const auto isValue = [](const Input<Typed> &in) { return in.value.kind == Typed::Kind::Value; };
+    const Span<Input<Typed>> inputs = pool.inputsOf(record);
+    // A home, or a result before it is saved, is no value of the module.
+    if (std::all_of(inputs.begin(), inputs.end(), isValue))
+      form.repeat(record, pool, [&](const Input<Typed> &in) {
+        return Input(decisions.handleOf<Value>(tables[planning::ValueId{in.value.index}].token),
+                     in.copied);
+      });
+    else
+      form.custom(
+          [type = decisions.plan().typeOf(tokenOf(value))](const CustomInputs &) { return type; });
+    pool.release(record);
+  }
+
+private:
+  Decisions decisions;
+  std::optional<planning::Rules> rules;
+  RulePool<planning::Typed> pool;
+};
+
+} // namespace bufinfer::detail

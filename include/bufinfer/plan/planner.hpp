@@ -1,0 +1,97 @@
+// From a description to its plan.
+//
+// Placement and types depend on each other: a copy changes a layout, and a layout can force a copy.
+// So the planner works in rounds. Each walks the program to decide what runs in place, and infers
+// the types that follow. Whatever shows only afterwards becomes a constraint for the next round,
+// and the first round that adds none is the plan. Most programs need one or two.
+#pragma once
+
+#include "bufinfer/plan/placement/aliasing.hpp"
+#include "bufinfer/plan/placement/round.hpp"
+#include "bufinfer/plan/typing/fit.hpp"
+
+namespace bufinfer {
+
+namespace planning {
+
+class Planner {
+public:
+  Planner(const Description &description, const PlanOptions &settings)
+      : tables(description.tables()), options(settings), outcome(std::make_shared<Outcome>()),
+        survey(std::make_unique<Survey>(tables, settings.plansLifetimes)), order(tables) {
+    outcome->description = description;
+    outcome->options = settings;
+  }
+
+  /// A plan with choices and types for everything, even if some use is refused.
+  Plan run() {
+    for (unsigned round = 1; !tryRound(); ++round)
+      if (round >= kFreeRounds)
+        freeze();
+    for (const FunctionId function : tables.functions.ids()) {
+      outcome->numWrites += placed->numWrites[function];
+      if (placed->refusals[function])
+        outcome->refusals.push_back(placed->refusals[function]);
+    }
+    outcome->choices = std::move(placed->choices);
+    outcome->aliasing = std::make_unique<PlacedAliasing>(std::move(survey), std::move(placed));
+    return Plan(std::move(outcome));
+  }
+
+private:
+  /// One change can undo another further on, so that a chain of them would take a round for each
+  /// link. After this many rounds, what has been decided stays.
+  static constexpr unsigned kFreeRounds = 4;
+
+  /// True if the round has added no constraint.
+  bool tryRound() {
+    const std::size_t known = constraints.size();
+    placed.reset(); // First, so that two are never held at once.
+    placed = std::make_unique<Placed>(*survey);
+    Round(*survey, options, constraints, *placed).run(order);
+    for (const UseId use : constraints.pinnedUses())
+      if (!survey->timeline.eventOf(use)) // No walk comes to a block that cannot be reached.
+        placed->choices.uses[use] = {Placement::Copied, constraints.pinOf(use).reason};
+    if (tables.context)
+      outcome->types = Fit(tables, placed->choices, options, constraints).run();
+    return constraints.size() == known;
+  }
+
+  /// Keeps the copies of the last round, and tries no new homes or savings.
+  void freeze() {
+    for (const UseId use : tables.uses.ids())
+      if (const UseChoice &choice = placed->choices.uses[use];
+          choice.placement == Placement::Copied && choice.reason == CopyReason::LaterRead &&
+          !choice.home && !survey->mustBeInPlace(use))
+        constraints.pin(use, choice.reason, choice.conflict);
+    constraints.stopTrying();
+    for (const HomeId home : placed->choices.homes.ids())
+      constraints.allow(placed->choices.homes[home].resident);
+  }
+
+  const Tables &tables;
+  const PlanOptions &options;
+  std::shared_ptr<Outcome> outcome;
+  std::unique_ptr<Survey> survey;
+  CallOrder order;
+  Constraints constraints;
+  std::unique_ptr<Placed> placed;
+};
+
+} // namespace planning
+
+/// Decides what runs in place, where each new buffer lives, and the type of every buffer. It fails
+/// if a use cannot be honoured, or if a tensor that the host must make a buffer of has no type.
+inline Result<Plan> makePlan(const Description &description, const PlanOptions &options = {}) {
+  Plan plan = planning::Planner(description, options).run();
+  const planning::Outcome &outcome = *plan.outcome();
+  if (!outcome.refusals.empty())
+    return outcome.refusals[0];
+  const planning::Tables &tables = description.tables();
+  for (const planning::ValueId id : tables.values.ids())
+    if (!outcome.types.values[id] && !tables.mayStayTensor(id))
+      return outcome.types.errors.lookup(id);
+  return plan;
+}
+
+} // namespace bufinfer

@@ -1,0 +1,180 @@
+// Where the contents of each tensor end up: in the window that they are inserted into, in a part of
+// a concat, or under the output of an elementwise op. A new buffer had best be there from the
+// start.
+//
+// A destination is followed back only within a block, and into the branches of an op of that block.
+// So whatever the last op uses, and is defined before the first, is in scope at the first.
+#pragma once
+
+#include "bufinfer/plan/survey/survey.hpp"
+
+namespace bufinfer::planning {
+
+using DestinationId = Id<struct Destination>;
+
+/// The way of some contents: through reshapes, if `reshaped` is set, and then to the last op.
+struct Destination {
+  ValueId reshaped{};   ///< The result of the first reshape or cast on the way.
+  DestinationId next{}; ///< That of `reshaped`.
+  UseId source{};       ///< The operand of the last op that has the contents.
+  UseId target{};       ///< The operand that it writes; null if it assembles a new result.
+};
+
+class Destinations {
+public:
+  explicit Destinations(const Survey &surveyed)
+      : survey(surveyed), tables(surveyed.tables), byValue(tables.values.size()) {}
+
+  /// For the function that has just been surveyed.
+  BUFINFER_HOT void run(FunctionId function) {
+    const IdRange<EventId> events = survey.timeline.eventsOf(function);
+    const std::uint32_t known = all.size();
+    for (std::uint32_t i = events.size(); i-- > 0;) {
+      const Event &event = survey.timeline[events[i]];
+      if (event.op && event.kind != Event::Kind::OpStart)
+        for (const ValueId result : tables[tables[event.op].results])
+          if (byValue[result])
+            passBack(result);
+      if (event.op && event.kind != Event::Kind::OpEnd)
+        start(tables[event.op]);
+    }
+    for (const OpId op : all.size() == known ? IdRange<OpId>() : tables[function].ops)
+      for (const ValueId result : tables[tables[op].results])
+        if (isUpdate(result) && tables.valueOf(tables[result].source).op < op)
+          updates.attach(result, tables[tables[result].source].value);
+  }
+
+  const Destination &operator[](DestinationId id) const { return all[id]; }
+  DestinationId of(ValueId value) const { return byValue[value]; }
+  /// That of the contents which an op leaves in the buffer of an operand.
+  DestinationId of(UseId use) const { return byUse.lookup(use); }
+
+  /// In the chain of writes that leads to `use`, the first whose op ends at or after `event`.
+  UseId firstWriteFrom(EventId event, UseId use) const {
+    const ValueId first = updates.highest(tables[use].value, [&](ValueId value) {
+      return isUpdate(value) && survey.timeline.definitionOf(value) >= event;
+    });
+    return first ? tables[first].source : use;
+  }
+
+  /// Before a function is surveyed again.
+  void forget(FunctionId function) {
+    for (const UseId use : tables[function].uses)
+      byUse[use] = byValue[tables[use].value] = {};
+  }
+
+  /// Whether an op's output could be written over an input that it reads elementwise.
+  static bool canShare(const Value &input, const Value &output) {
+    return input.type == output.type && input.isTensor() && input.type.isRanked();
+  }
+
+  /// The first operand that an op writes, or null.
+  UseId firstWrite(const Op &op) const {
+    for (const UseId use : op.uses)
+      if (survey[use].writes && tables.valueOf(use).isTensor())
+        return use;
+    return {};
+  }
+
+  /// Whether a host can get from a buffer of the view back to one of its source.
+  bool isInvertible(const Value &view) const {
+    const Type source = tables.valueOf(view.source).type;
+    if (!source.isRanked() || !view.type.isRanked() || source.element() != view.type.element())
+      return false;
+    const RuleKind kind = view.rule ? tables.rules[view.rule].kind : RuleKind::Cast;
+    if (view.view == View::Same)
+      return kind == RuleKind::Cast;
+    return view.view == View::Reshaped &&
+           (kind == RuleKind::Expand || kind == RuleKind::Collapse) && source.hasStaticShape() &&
+           view.type.hasStaticShape() && source.rank() != 0 && view.type.rank() != 0;
+  }
+
+private:
+  /// Whether it is the result of a write, and has the indices of the operand.
+  bool isUpdate(ValueId id) const {
+    const Value &value = tables[id];
+    return value.origin == Origin::Operand && value.view == View::Same && !value.rule &&
+           tables[value.source].writes && value.type == tables.valueOf(value.source).type;
+  }
+
+  bool isLocal(UseId use) const {
+    const OpId maker = tables.valueOf(use).op;
+    return maker && tables[maker].block == tables[tables[use].op].block;
+  }
+
+  /// The last use that has a destination wins, since the ops are visited backwards.
+  void offer(UseId use, DestinationId destination) {
+    if (DestinationId &held = byValue[tables[use].value]; !held && isLocal(use))
+      held = destination;
+  }
+
+  void offer(UseId use, Destination destination) {
+    if (!byValue[tables[use].value] && isLocal(use) && tables.valueOf(use).type.isRanked())
+      byValue[tables[use].value] = all.add(destination);
+  }
+
+  void start(const Op &op) {
+    const UseId output = firstWrite(op);
+    for (const UseId id : op.uses) {
+      const Use &use = tables[id];
+      if (use.inserted && tables.valueOf(use.inserted).isTensor())
+        offer(use.inserted, Destination{.source = use.inserted, .target = id});
+      else if (use.assembledInto)
+        offer(id, Destination{.source = id});
+      else if (use.reading == Reading::Elementwise && survey[use.value].reader == id)
+        offerOutput(id, output);
+    }
+  }
+
+  /// An input that dies in an elementwise op can be computed where the op's result goes.
+  void offerOutput(UseId input, UseId written) {
+    const Span<ValueId> results = tables[tables[tables[input].op].results];
+    const ValueId output = written           ? tables[written].result
+                           : results.empty() ? ValueId()
+                                             : results[0];
+    if (!output || !canShare(tables.valueOf(input), tables[output]) ||
+        (written && survey.isNeeded(written)))
+      return;
+    if (written && !survey[tables[written].value].undefined)
+      offer(input, Destination{.source = input, .target = written});
+    else if (byValue[output] && !tables[output].keepsOwnBuffer)
+      offer(input, byValue[output]);
+  }
+
+  void passBack(ValueId id) {
+    const Value &result = tables[id];
+    const DestinationId destination = byValue[id];
+    const auto passTo = [&](UseId use) {
+      byUse[use] = destination;
+      if (survey.isNeeded(use))
+        offer(use, destination);
+    };
+    if (result.origin == Origin::Operand && !tables[result.source].writes) {
+      if (isInvertible(result))
+        offer(result.source, {id, destination, all[destination].source, all[destination].target});
+    } else if (result.origin == Origin::SharedResult || isUpdate(id)) {
+      passTo(result.source);
+    } else if (result.origin == Origin::LoopResult) {
+      survey.forEachSource(id, [&](UseId use, bool) {
+        if (tables[use].op == result.op)
+          passTo(use);
+      });
+    } else if (result.origin == Origin::Flow && tables[result.op].runs == Runs::Once) {
+      bool isMadeInEachBranch = true;
+      survey.forEachSource(id, [&](UseId use, bool) {
+        isMadeInEachBranch = isMadeInEachBranch && isLocal(use) && tables[use].op != result.op;
+      });
+      if (isMadeInEachBranch)
+        survey.forEachSource(id, [&](UseId use, bool) { offer(use, destination); });
+    }
+  }
+
+  const Survey &survey;
+  const Tables &tables;
+  Table<DestinationId, Destination> all;
+  Table<ValueId, DestinationId> byValue;
+  SparseTable<UseId, DestinationId> byUse;
+  detail::Forest<ValueId> updates; ///< The parent of the result of a write is what it writes.
+};
+
+} // namespace bufinfer::planning
