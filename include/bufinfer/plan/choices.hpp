@@ -53,6 +53,9 @@ struct UseChoice {
   /// Of the source of an insert, or of an assembled operand: it already lies where the op would
   /// copy it to.
   bool isAlreadyThere = false;
+  /// It is copied only because its view cannot take its layout. The view's type rule foresees that,
+  /// and so is applied to the operand's own type, as it is where the engine is used alone.
+  bool isForeseen = false;
   UseId conflict{}; ///< The other side, where the reason has one.
   HomeId home{};    ///< Unless it is in place: where its new buffer lives. Null for an allocation.
 };

@@ -49,9 +49,12 @@ private:
     placed.reset(); // First, so that two are never held at once.
     placed = std::make_unique<Placed>(*survey);
     Round(*survey, options, constraints, *placed).run(order);
-    for (const UseId use : constraints.pinnedUses())
+    for (const UseId use : constraints.pinnedUses()) {
+      UseChoice &choice = placed->choices.uses[use];
       if (!survey->timeline.eventOf(use)) // No walk comes to a block that cannot be reached.
-        placed->choices.uses[use] = {Placement::Copied, constraints.pinOf(use).reason};
+        choice = {Placement::Copied, constraints.pinOf(use).reason};
+      choice.isForeseen = constraints.pinOf(use).isForeseen;
+    }
     if (tables.context)
       outcome->types = Fit(tables, placed->choices, options, constraints).run();
     return constraints.size() == known;

@@ -10,6 +10,7 @@ struct Pin {
   bool isSet = false;
   CopyReason reason = CopyReason::Layout;
   UseId conflict{};
+  bool isForeseen = false; ///< See `UseChoice`.
 };
 
 /// Constraints are only ever added, so planning ends.
@@ -19,6 +20,11 @@ public:
   void pin(UseId use, CopyReason reason, UseId conflict = {}) {
     if (!pins[use].isSet)
       note(pins[pinned.push_back(use)], {true, reason, conflict});
+  }
+  /// Pins an operand for its layout, or says that its type rule no longer foresees such a pin.
+  void pinForLayout(UseId use, bool isForeseen) {
+    pin(use, CopyReason::Layout);
+    note(pins[use].isForeseen, isForeseen);
   }
   Span<UseId> pinnedUses() const { return pinned; }
 

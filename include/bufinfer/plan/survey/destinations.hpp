@@ -97,9 +97,11 @@ private:
            tables[value.source].writes && value.type == tables.valueOf(value.source).type;
   }
 
-  bool isLocal(UseId use) const {
+  /// Whether an operand is made by an op of the block that uses it.
+  bool isLocal(UseId use) const { return isMadeIn(use, tables[tables[use].op].block); }
+  bool isMadeIn(UseId use, BlockId block) const {
     const OpId maker = tables.valueOf(use).op;
-    return maker && tables[maker].block == tables[tables[use].op].block;
+    return maker && tables[maker].block == block;
   }
 
   /// The last use that has a destination wins, since the ops are visited backwards.
@@ -109,7 +111,12 @@ private:
   }
 
   void offer(UseId use, Destination destination) {
-    if (!byValue[tables[use].value] && isLocal(use) && tables.valueOf(use).type.isRanked())
+    // A host may hold a thread's inserts in a region of their own, at the end of its body.
+    const bool isByThread =
+        destination.target && !destination.reshaped && survey.isThreadInsert(destination.target);
+    const bool isInScope =
+        isByThread ? isMadeIn(use, tables.valueOf(destination.target).block) : isLocal(use);
+    if (!byValue[tables[use].value] && isInScope && tables.valueOf(use).type.isRanked())
       byValue[tables[use].value] = all.add(destination);
   }
 

@@ -91,10 +91,26 @@ private:
       for (const Flow &flow : tables.flowsInto(id))
         require(flow.use, joined);
     } else if (value.origin == Origin::Operand) {
-      if (const MemRefType given = types.uses[value.source];
-          given && !given.isIdentity() && !canView(value, given))
-        reject(value.source);
+      checkView(value);
     }
+  }
+
+  void checkView(const Value &view) {
+    const UseId use = view.source;
+    const MemRefType given = types.uses[use];
+    if (choices.uses[use].isForeseen) {
+      if (const MemRefType own = types.values[tables[use].value];
+          !own.isIdentity() && !foreseesCopy(view, own))
+        constraints.pinForLayout(use, false);
+    } else if (given && !given.isIdentity() && !canView(view, given)) {
+      reject(use, tables[use].result && !tables[use].hasDemand && foreseesCopy(view, given));
+    }
+  }
+
+  bool foreseesCopy(const Value &view, MemRefType source) const {
+    const StatedRule *rule = view.rule ? &tables.rules[view.rule] : nullptr;
+    return rule && source.isRanked() &&
+           detail::viewCopies(rule->kind, source, tables.rulePool.intsOf(*rule));
   }
 
   /// Whether a view's type is the identity whatever its source is.
@@ -111,8 +127,7 @@ private:
       return true;
     if (!given.hasStrides())
       return result.view == View::Same && result.type.isRanked();
-    const StatedRule *rule = result.rule ? &tables.rules[result.rule] : nullptr;
-    return !rule || !detail::viewCopies(rule->kind, given, tables.rulePool.intsOf(*rule));
+    return !foreseesCopy(result, given);
   }
 
   /// Of an unranked buffer that is known only from what it was cast from.
@@ -153,13 +168,13 @@ private:
     types.uses[use] = wanted;
   }
 
-  BUFINFER_APART void reject(UseId use) {
+  BUFINFER_APART void reject(UseId use, bool isForeseen = false) {
     const UseChoice &choice = choices.uses[use];
     if (choice.home)
       veto(choice.home);
     else if (choice.placement == Placement::InPlace && tables.valueOf(use).isTensor() &&
              !vetoHomesBehind(Typed::of(tables[use].value)))
-      constraints.pin(use, CopyReason::Layout);
+      constraints.pinForLayout(use, isForeseen);
   }
 
   /// Vetoes the homes that the layout of `start` comes from. False if there are none.

@@ -103,7 +103,8 @@ public:
     const UseChoice &choice = choices.uses[use];
     if (choice.home)
       return inputFor(choice.home);
-    return {Typed::of(tables[use].value), choice.placement != Placement::InPlace};
+    return {Typed::of(tables[use].value),
+            choice.placement != Placement::InPlace && !choice.isForeseen};
   }
   Typed inputFor(HomeId id) const {
     const Home &home = choices.homes[id];
