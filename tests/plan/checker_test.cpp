@@ -87,7 +87,7 @@ TEST_CASE_METHOD(Checked, "Checker: a saved view outlives a write") {
     read("%s");
   });
   CHECK_FALSE(isRight());
-  choice("%s").savedFrom = useId("%a", 0);
+  choice("%s").savedFrom = opId("%a");
   CHECK(isRight());
 }
 
@@ -351,6 +351,60 @@ TEST_CASE_METHOD(Checked, "Checker: windows at a counter are apart if its step i
   CHECK(isRight() == (step >= 2));
 }
 
+TEST_CASE_METHOD(Checked, "Checker: a path that leaves the bounds of a tensor cannot happen") {
+  SECTION("a second iteration over all of a tensor") {
+    body([&] {
+      loop(
+          "%r", "%it", "%t",
+          [&] {
+            slice("%s", "%t", {{at("i%it"), 8}});
+            update("%u", "%s");
+            read("%u");
+            yield("%u", "%it");
+          },
+          8);
+    });
+    CHECK(isRight());
+  }
+  SECTION("a cast to another size") {
+    body([&] {
+      slice("%s", "%t", {{0, 1}}, context.tensor({kDynamic}, f32));
+      op("cast", {"%s"}, {{"%c", half}}).cast(0, 0);
+      slice("%a", "%c", {{0, 1}});
+      slice("%b", "%c", {{1, 1}});
+      fill("%f", "%a");
+      read("%b");
+    });
+    CHECK(isRight());
+  }
+}
+
+TEST_CASE_METHOD(Checked, "Checker: a tensor that is inserted into itself is all of the window") {
+  function("f", {{"%t", context.tensor({kDynamic}, f32)}}, {},
+           [&] { insert("%r", "%t", "%t", {{0, at("n")}}); });
+  choice("%r", 0).isAlreadyThere = true;
+  CHECK(isRight());
+}
+
+TEST_CASE_METHOD(Checked, "Checker: a parameter is read-only inside its function alone") {
+  function("same", {{"%p", vec, {.writable = false}}}, {vec}, [&] { returns({"%p"}); });
+  body([&] {
+    call("same", {"%t"}, {{"%r", vec}});
+    fill("%a", "%r");
+  });
+  CHECK(isRight());
+}
+
+TEST_CASE_METHOD(Checked, "Checker: only a return reads what flows from a function's last op") {
+  function("f", {{"%t", vec}}, {}, [&] {
+    loop("%r", "%it", "%t", [&] {
+      fill("%a", "%it");
+      yield("%a", "%it");
+    });
+  });
+  CHECK(isRight());
+}
+
 TEST_CASE_METHOD(Checked, "Checker: a symbol is new each time that its definition runs") {
   const bool isInside = GENERATE(false, true);
   body([&] {
@@ -565,7 +619,7 @@ TEST_CASE_METHOD(Checked, "Checker: a write to a host's buffer must not change a
     read("%x");
   });
   CHECK(verdict() == "3: 'read' reads %x, whose contents are lost; 2: 'store' overwrites them");
-  choice("%x").savedFrom = useId("store %m", 0);
+  choice("%x").savedFrom = opId("store %m");
   CHECK(isRight());
 }
 

@@ -87,8 +87,8 @@ TEST_CASE("Calls out of order are errors of a description") {
   CHECK_WRONG(d.symbol("i");
               d.symbol("i"),
               "a symbol is declared twice, after its first use, or outside a function");
-  CHECK_WRONG(d.describer.linear(d.token("j"), d.token("i"), 2, 0),
-              "a symbol is computed from one that is not declared");
+  CHECK_WRONG(d.describer.linear(d.token("j"), Token(), 2, 0),
+              "a symbol is computed from no symbol, or outside a block");
   CHECK_WRONG(d.describer.counter(d.token("i"), 1),
               "a counter needs a step that is not negative, and the start of a region");
 }

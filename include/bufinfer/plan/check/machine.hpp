@@ -72,12 +72,12 @@ public:
     return guess(id);
   }
 
-  /// A window of `place`, which has the type `whole`. The null window is all of it.
-  PlaceId windowOf(PlaceId place, Type whole, WindowId window) {
+  /// See `Places::window`. The null window is all of `place`.
+  PlaceId windowOf(PlaceId place, Type whole, WindowId window, PlaceId source = {}) {
     if (!window)
       return place;
     symbols.evaluate(tables[window], extents);
-    return memory.places.window(place, whole, extents);
+    return memory.places.window(place, whole, extents, source);
   }
 
   /// `op` needs the contents of `held`, which stands for `value`.

@@ -131,7 +131,8 @@ private:
     const Value &value = tables[use.value];
     const bool isShared = fillsSharedOutput(id) && machine.values[value.partner].place;
     const Held dest = isShared ? machine.values[value.partner] : machine.given[id];
-    PlaceId target = machine.windowOf(dest.place, value.type, use.window);
+    const PlaceId source = use.inserted ? machine.given[use.inserted].place : PlaceId();
+    PlaceId target = machine.windowOf(dest.place, value.type, use.window, source);
     if (isShared && !use.inserted)
       target = memory.places.somePartOf(target, value.type);
 
@@ -224,7 +225,9 @@ private:
     const Type from = tables.valueOf(value.source).type;
     if (from.isTensor() && !value.isTensor())
       held = memory.exposed(held, tables[value.source].writes);
-    if (value.view == View::Reshaped)
+    if (value.view == View::Same)
+      memory.places.noteCast(held.place, value.type);
+    else if (value.view == View::Reshaped)
       held.place = memory.places.reshaped(held.place, from, value.type);
     else if (value.view == View::Some)
       held.place = memory.places.somePartOf(held.place, value.type);

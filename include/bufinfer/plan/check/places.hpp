@@ -35,7 +35,11 @@ public:
   void clear() {
     places.reset();
     extentPool.clear();
+    zeros.clear();
+    hasLeftBounds = false;
   }
+  /// Whether a view has been made that a valid program cannot make, so that the path cannot happen.
+  bool isOutOfBounds() const { return hasLeftBounds; }
   PlaceId bufferOf(PlaceId place) const { return places[place].buffer; }
 
   PlaceId newBuffer(Type type) {
@@ -46,17 +50,28 @@ public:
   }
 
   /// A window of `parent`, which has the type `whole`. No dimension is left out.
-  PlaceId window(PlaceId parent, Type whole, Span<Extent> extents) {
+  /// `source`, unless it is null, is known to have as many elements as the window.
+  PlaceId window(PlaceId parent, Type whole, Span<Extent> extents, PlaceId source = {}) {
     bool goesForward = true;
     bool moves = true;
     for (const Extent &extent : extents) {
       goesForward = goesForward && (extent.isSingle() || extent.step() > 0);
       moves = moves && (extent.isSingle() || (extent.step() != 0 && extent.step() != kDynamic));
     }
-    const bool isAll = moves && hasAsManyElements(extents, parent, whole);
-    if (isAll && goesForward)
-      return parent;
-    return windowOf(parent, extents, isAll);
+    const bool isAll =
+        moves && (hasAsManyElements(extents, parent, whole) || (source && covers(source, parent)));
+    if (!isAll || !goesForward)
+      return windowOf(parent, extents, isAll);
+    for (const Extent &extent : extents)
+      noteZero(extent.offset);
+    return parent;
+  }
+
+  /// The program casts `place` to `type`.
+  void noteCast(PlaceId place, Type type) {
+    const std::int64_t known = numElementsOf(place);
+    if (known != kDynamic && type.numElements() != kDynamic && known != type.numElements())
+      hasLeftBounds = true;
   }
 
   /// `place`, which has the type `from`, in the shape of `to`.
@@ -148,9 +163,23 @@ private:
     return product;
   }
 
+  std::int64_t numElementsOf(PlaceId id) const {
+    return places[id].type ? places[id].type.numElements() : numElements(extentsOf(id));
+  }
+
+  /// A window that is all of its tensor starts at zero. So it cannot be at a counter in two runs.
+  void noteZero(Index offset) {
+    const auto differs = [&](Index zero) {
+      return distance(offset, zero) != 0 && distance(offset, zero) != kDynamic;
+    };
+    hasLeftBounds = hasLeftBounds || std::any_of(zeros.begin(), zeros.end(), differs);
+    if (offset.unknown != 0)
+      zeros.push_back(offset);
+  }
+
   bool hasAsManyElements(Span<Extent> extents, PlaceId parent, Type whole) const {
     if (const std::int64_t number = numElements(extents); number != kDynamic)
-      if (number == whole.numElements())
+      if (number == whole.numElements() || number == numElementsOf(parent))
         return true;
     if (places[inOrder(parent)].kind != Kind::Window)
       return false;
@@ -216,6 +245,8 @@ private:
 
   Table<PlaceId, Place> places;
   Vector<Extent> extentPool;
+  Vector<Index> zeros; ///< Indices that must be zero on this path.
+  bool hasLeftBounds = false;
 };
 
 } // namespace bufinfer::planning::check

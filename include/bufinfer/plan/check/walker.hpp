@@ -26,13 +26,15 @@ public:
       Vector<Held> arguments;
       for (const ValueId parameter : tables[function.parameters]) {
         Held &held = arguments.push_back(runner.fromOutside(parameter));
-        held.isReadOnly = function.facts.keepsTensors && !held.isHosts;
+        held.isReadOnly = (function.facts.keepsTensors && !held.isHosts) ||
+                          !tables.factsOf(parameter).writable.value_or(true);
       }
-      if (const OpId last = runFunction(id, arguments).last; last && !isStopped())
-        for (const UseId use : tables[last].uses)
-          if (tables[use].flows)
-            machine.read(last, tables[use].value, machine.given[use]);
+      if (const Return made = runFunction(id, arguments); !made.results.empty())
+        for (const UseId use : tables[made.last].uses)
+          machine.read(made.last, tables[use].value, machine.given[use]);
       runner.finish();
+      if (machine.memory.places.isOutOfBounds())
+        verdict.error = {}; // The path stopped at the op that cannot run, so this is that op's.
       if (!machine.paths.next())
         break;
     }
@@ -51,7 +53,9 @@ private:
     Vector<Held> results{};
   };
 
-  bool isStopped() const { return isAbandoned || verdict.error; }
+  bool isStopped() const {
+    return isAbandoned || verdict.error || machine.memory.places.isOutOfBounds();
+  }
   /// A path that has grown long enters no more calls, and runs each loop once at most.
   bool isHurried() const { return steps > patience; }
   Span<ValueId> argumentsOf(RegionId region) const {
@@ -62,12 +66,8 @@ private:
     const Function &function = tables[id];
     const std::uint32_t valueScope = machine.values.beginScope();
     const std::uint32_t symbolScope = machine.symbols.beginCall();
-    for (std::size_t i = 0; i < arguments.size(); ++i) {
-      Held held = arguments[i];
-      held.isReadOnly =
-          held.isReadOnly || !tables[function.parameterFacts][i].writable.value_or(true);
-      machine.define(tables[function.parameters][i], held);
-    }
+    for (std::size_t i = 0; i < arguments.size(); ++i)
+      machine.define(tables[function.parameters][i], arguments[i]);
     ++activations[id];
     Return made{runBlocks(function.body)};
     --activations[id];
@@ -274,8 +274,8 @@ private:
     return last;
   }
 
-  /// Two threads run one after the other. Neither sees the other's writes, and then their logs are
-  /// compared, which covers every order in which they could have run.
+  /// Up to two threads run one after the other. Neither sees the other's writes, and then their
+  /// logs are compared, which covers every order in which they could have run.
   OpId runThreads(OpId id) {
     Memory &memory = machine.memory;
     const auto hide = [&](const Thread &thread, bool isHidden) {
@@ -288,7 +288,7 @@ private:
     ++machine.parallelDepth;
     for (Thread &thread : threads) {
       const bool isSecond = &thread != threads.data();
-      if (isSecond && isHurried())
+      if (isSecond && (machine.paths.choose(id, Question::Trips, 2) == 0 || isHurried()))
         break;
       const std::uint32_t firstClaim = runner.claims.size();
       thread.begin = memory.now();
