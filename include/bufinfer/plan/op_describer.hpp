@@ -203,6 +203,12 @@ public:
       draft.fail({"only the last op of a block may branch"});
     branch = {};
   }
+  /// No op can follow this one in its block. An op that branches, returns or yields need not say
+  /// so.
+  void endsBlock() {
+    if (draft.op)
+      current().endsBlock = true;
+  }
   /// The op returns all its operands, as the results of its function.
   void returns() {
     if (!draft.op)
@@ -267,10 +273,22 @@ public:
   }
   /// No tensor is made from memory that overlaps the buffer `operand`.
   void exclusive(std::uint32_t operand) { at(operand).exclusive = true; }
-  /// The op takes the address of the buffer `operand`, which may then be used at any later time.
-  void escape(std::uint32_t operand) { at(operand).escapes = true; }
-  /// The buffer `result` is new on the heap, and must be freed.
-  void allocate(std::uint32_t result) { originate(result, Origin::Fresh); }
+  /// The op takes the address of the buffer `operand`, which may then be used as far as `reach`.
+  void escape(std::uint32_t operand, Reach reach = Reach::Anywhere) {
+    at(operand).escapes = true;
+    at(operand).reach = reach;
+  }
+  /// The buffer `result` is new on the heap, and must be freed. If the op does nothing else, also
+  /// call `undefined`: a plan of lifetimes may then move the allocation, or do without it.
+  void allocate(std::uint32_t result, std::int64_t alignment = 0) {
+    originate(result, Origin::Fresh);
+    if (alignment < 0 || (alignment & (alignment - 1)) != 0)
+      draft.fail({"an alignment must be a power of two, or 0"});
+    else if (const ValueId id = find(resultAt, result, "result"))
+      tables.alignments[id] = alignment;
+  }
+  /// The program sees to freeing the buffer `result`, perhaps in code that is not described.
+  void freedByHand(std::uint32_t result) { resultOf(result).freedByHand = true; }
   /// The buffer `result` is new, and ends with its scope.
   void allocateOnStack(std::uint32_t result) { originate(result, Origin::Stack); }
   /// The buffer `result` is the global that the host calls `name`.

@@ -208,15 +208,7 @@ private:
   }
 
   planning::UseId find(Token op, std::uint32_t index) const {
-    const planning::OpId id = held ? tables().opByToken.lookup(op) : planning::OpId();
-    if (!id || tables()[id].uses.empty())
-      return {};
-    const detail::IdRange<planning::UseId> uses = tables()[id].uses;
-    const planning::Use *first = &tables()[uses[0]];
-    const planning::Use *found = std::partition_point(
-        first, first + uses.size(), [&](const planning::Use &use) { return use.operand < index; });
-    const auto position = static_cast<std::uint32_t>(found - first);
-    return position < uses.size() && found->operand == index ? uses[position] : planning::UseId();
+    return held ? tables().findUse(tables().opByToken.lookup(op), index) : planning::UseId();
   }
 
   Token tokenOf(planning::OpId op) const { return op ? tables()[op].token : Token(); }
@@ -234,14 +226,9 @@ private:
                            std::uint32_t index) const {
     const planning::FunctionId id =
         held ? tables().functionByToken.lookup(function) : planning::FunctionId();
-    if (!id)
-      return {};
-    const Span<planning::ValueId> all = tables()[tables()[id].*list];
-    const auto found = std::partition_point(all.begin(), all.end(), [&](planning::ValueId other) {
-      return tables()[other].index < index;
-    });
-    const bool exists = found != all.end() && tables()[*found].index == index;
-    return exists ? held->types.values[*found] : MemRefType();
+    const planning::ValueId found =
+        id ? tables().findValue(tables()[id].*list, index) : planning::ValueId();
+    return found ? held->types.values[found] : MemRefType();
   }
 
   void listCopies(const planning::Op &op, std::vector<PlannedCopy> &all) const {

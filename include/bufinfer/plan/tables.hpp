@@ -128,6 +128,7 @@ struct Value {
   bool exclusive : 1 = false;
   bool certainlyRuns : 1 = false;  ///< Of a `LoopResult`: the loop runs at least once.
   bool keepsOwnBuffer : 1 = false; ///< Of `Fresh`: it must not be put inside another buffer.
+  bool freedByHand : 1 = false;    ///< Of a host's buffer: no plan may free it.
 
   bool isTensor() const { return type.isTensor(); }
 };
@@ -168,6 +169,7 @@ struct Use {
   bool exclusive : 1 = false; ///< No tensor is made from memory that overlaps it.
   bool escapes : 1 = false;   ///< Its address may be used later, in ways that no op states.
   bool frees : 1 = false;
+  Reach reach : 2 = Reach::Anywhere; ///< Of an address that `escapes`.
 };
 
 /// What an op needs of an operand's buffer type. An operand that does not meet it is copied.
@@ -198,6 +200,7 @@ struct Op {
   /// Of a call. Its uses and results match the callee's parameters and results one by one.
   FunctionId callee{};
   Runs runs = Runs::Once;
+  bool endsBlock = false; ///< Stated by the host. A branch or a yield ends its block in any case.
 };
 
 struct Block {
@@ -307,6 +310,24 @@ struct Tables {
            ((origin == Origin::Parameter || origin == Origin::Returned) &&
             functions[values[id].function].facts.keepsTensors);
   }
+  /// An operand by the host's index. Null if there is no such op or operand.
+  UseId findUse(OpId op, std::uint32_t index) const {
+    if (!op || ops[op].uses.empty())
+      return {};
+    const IdRange<UseId> all = ops[op].uses;
+    const Use *first = &uses[all[0]];
+    const Use *found = std::partition_point(first, first + all.size(),
+                                            [&](const Use &use) { return use.operand < index; });
+    const auto position = static_cast<std::uint32_t>(found - first);
+    return position < all.size() && found->operand == index ? all[position] : UseId();
+  }
+  /// One of some results, arguments or parameters by the host's index, or null.
+  ValueId findValue(List<ValueId> list, std::uint32_t index) const {
+    const Span<ValueId> all = (*this)[list];
+    const auto found = std::partition_point(
+        all.begin(), all.end(), [&](ValueId other) { return values[other].index < index; });
+    return found != all.end() && values[*found].index == index ? *found : ValueId();
+  }
   /// Whether all its callers are in the description, and it has some.
   bool isOnlyCalled(FunctionId id) const {
     const Function &function = functions[id];
@@ -349,6 +370,8 @@ struct Tables {
   SparseTable<UseId, Demand> demands;
   /// Of a `Global` value: which one it is. Buffers of different globals do not overlap.
   SparseTable<ValueId, Token> globals;
+  /// Of a host's buffer that is allocated: its alignment in bytes, or 0 for none.
+  SparseTable<ValueId, std::int64_t> alignments;
   /// Of a value that others flow into: the error if their memory spaces differ, or null.
   SparseTable<ValueId, const char *> conflictMessages;
 

@@ -71,6 +71,13 @@ enum class Runs : std::uint8_t {
   InParallel, ///< Any number of times, in any order.
 };
 
+/// For how long an address that an op takes of a buffer may be used.
+enum class Reach : std::uint8_t {
+  Block,    ///< Until the op's block ends.
+  Function, ///< Until the op's function returns.
+  Anywhere, ///< At any later time.
+};
+
 /// The layouts of a function's arguments and results.
 enum class BoundaryLayout : std::uint8_t {
   /// Results, and the arguments of a private function that is only called, join what reaches them.

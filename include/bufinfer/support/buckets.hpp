@@ -4,6 +4,7 @@
 #include "bufinfer/support/span.hpp"
 #include "bufinfer/support/vector.hpp"
 
+#include <algorithm>
 #include <cstdint>
 
 namespace bufinfer::detail {
@@ -28,6 +29,11 @@ public:
       items[starts[keys[i] + std::size_t{1}]++] = added[i];
     keys.clear();
     added.clear();
+  }
+
+  /// After `sort`: puts one list that is not empty in ascending order.
+  void sortList(std::size_t key) {
+    std::sort(items.begin() + starts[key], items.begin() + starts[key + 1]);
   }
 
   Span<T> operator[](std::size_t key) const {

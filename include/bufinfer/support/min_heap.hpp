@@ -12,6 +12,9 @@ class MinHeap {
 public:
   bool empty() const { return words.empty(); }
 
+  /// The first index of the least pair.
+  std::uint32_t least() const { return static_cast<std::uint32_t>(~words.front() >> 32U); }
+
   void push(std::uint32_t first, std::uint32_t second) {
     words.push_back(~((std::uint64_t{first} << 32U) | second));
     std::push_heap(words.begin(), words.end());

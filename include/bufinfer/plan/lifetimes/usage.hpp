@@ -1,0 +1,233 @@
+// When each root is used, where it is passed on, and which roots the program frees or lets escape.
+#pragma once
+
+#include "bufinfer/plan/lifetimes/roots.hpp"
+
+namespace bufinfer::planning::lifetimes {
+
+/// An error at an op that uses a buffer.
+BUFINFER_APART inline Diagnostic cannotFree(const Tables &program, const Root &root, OpId op,
+                                            std::string_view why) {
+  return {program.locationOf(op),
+          detail::concat(
+              {"cannot free ", program.nameOf(root.value), ": '", program.nameOf(op), "' ", why}),
+          {{program.locationOf(root.value), "the buffer is defined here"}}};
+}
+
+class Usage {
+public:
+  Usage(const Tables &program, const Clock &clock, Roots &roots)
+      : program(program), clock(clock), roots(roots), firstUsers(roots.size()) {
+    markFreesAndEscapes();
+    for (const RootId id : roots.ids())
+      roots[id].isMovable = roots[id].isMovable && !roots[id].isFreedByHand;
+    for (const RootId id : roots.ids())
+      noteDefinition(id);
+    for (const UseId use : program.uses.ids())
+      noteUse(use);
+    for (const ValueId value : roots.isForTensors() ? program.values.ids() : IdRange<ValueId>())
+      if (const auto [base, op] = roots.homeOf(value); base)
+        note(roots.of(base), op);
+    times.sort(roots.size());
+    targets.sort(program.uses.size());
+    births.sort(program.ops.size());
+    // Uses come in the host's order of blocks, which is seldom another than the clock's.
+    for (const RootId id : roots.ids())
+      if (const Span<Time> list = times[id.index]; !std::is_sorted(list.begin(), list.end()))
+        times.sortList(id.index);
+    findLiveIns();
+  }
+
+  /// Whether it matters who may alias this root.
+  bool isTracked(RootId id) const {
+    const Root &root = roots[id];
+    if (root.kind == Root::Kind::Parameter)
+      return program.isOnlyCalled(program[root.value].function);
+    return root.kind != Root::Kind::Foreign &&
+           !(root.kind == Root::Kind::Allocation && root.isFreedByHand);
+  }
+
+  /// The last time in `interval` at which the root or a view of it is used.
+  std::optional<Time> lastUse(RootId id, Interval interval) const {
+    const Span<Time> list = times[id.index];
+    const auto after = std::upper_bound(list.begin(), list.end(), interval.end);
+    return after != list.begin() && after[-1] >= interval.start ? std::optional(after[-1])
+                                                                : std::nullopt;
+  }
+  /// The first op that uses it, at any depth; null if none does.
+  OpId firstUser(RootId id) const { return firstUsers[id]; }
+
+  /// The merges and the results of the function that an operand flows into.
+  Span<RootId> targetsOf(UseId use) const { return targets[use.index]; }
+  /// Adds the operands of a branch that flow into the merges of `successor`. They follow those for
+  /// the successor before, so `next` goes on counting the branch's operands.
+  void listPassed(OpId branch, BlockId successor, std::uint32_t &next, Vector<UseId> &list) const {
+    const IdRange<UseId> uses = program[branch].uses;
+    for (const ValueId argument : program[program[successor].arguments]) {
+      if (!roots.isMerge(argument))
+        continue;
+      while (next < uses.size() && targetsOf(uses[next]).empty())
+        ++next;
+      if (next < uses.size())
+        list.push_back(uses[next++]);
+    }
+  }
+  /// The allocations that are made before or by an op.
+  Span<RootId> bornAt(OpId op) const { return births[op.index]; }
+  /// The roots of the block's own region that are used in it or later, and defined earlier.
+  Span<RootId> liveInto(BlockId block) const { return liveIns[block.index]; }
+
+private:
+  using Kind = Root::Kind;
+
+  void note(RootId id, OpId user) {
+    if (!isTracked(id))
+      return;
+    times.add(id.index, clock[user].start);
+    if (!firstUsers[id] || clock[user].start < clock[firstUsers[id]].start)
+      firstUsers[id] = user;
+  }
+
+  void noteDefinition(RootId id) {
+    const Root &root = roots[id];
+    if (root.kind == Kind::Allocation && isTracked(id)) {
+      births.add(root.op.index, id);
+      if (root.operand)
+        return;
+      const Value &value = program[root.value];
+      if (!value.undefined || !root.isMovable || !program[value.op].uses.empty())
+        note(id, value.op);
+      times.add(id.index, clock[value.op].end);
+    } else if (root.kind == Kind::Merge || root.kind == Kind::Returned) {
+      for (const Flow &flow : roots.flowsInto(root.value)) {
+        targets.add(flow.use.index, id);
+        roots[roots.of(flow.use)].isPassedOn = true;
+      }
+    }
+  }
+
+  void noteUse(UseId id) {
+    const Use &use = program[id];
+    const RootId root = roots.of(id);
+    const RootId original = roots.of(use.value);
+    note(root, use.op);
+    if (original != root && roots.needsOriginal(id))
+      note(original, use.op);
+    if (!isTracked(root) || !use.escapes || use.reach == Reach::Anywhere)
+      return;
+    if (use.reach == Reach::Block)
+      return times.add(root.index, clock[program[use.op].block].end);
+    if (std::exchange(isHeldToReturn[root], true) || !isInEntryBlock(roots[root]))
+      return;
+    for (const BlockId block : clock.blocksOf(program[roots[root].block].region))
+      if (program[block].successors.size == 0)
+        times.add(root.index, clock[block].end);
+  }
+
+  bool isInEntryBlock(const Root &root) const {
+    return root.block == program[program[program[root.value].function].body].entry;
+  }
+
+  /// Whether the use may keep the address for longer than its root can be held.
+  bool escapesForGood(UseId id) const {
+    const Use &use = program[id];
+    if (const FunctionId callee = program[use.op].callee; callee && !program[callee].body)
+      return use.escapes || program.factsOf(program.parameterOf(id)).escapes;
+    if (!use.escapes || use.reach == Reach::Block)
+      return false;
+    const Root &root = roots[roots.of(id)];
+    return use.reach == Reach::Anywhere || (root.block && !isInEntryBlock(root));
+  }
+
+  /// What is freed by hand, or escapes, may be any of the roots that it came from.
+  void markFreesAndEscapes() {
+    Vector<RootId> freed;
+    Vector<RootId> escaped;
+    for (const UseId use : program.uses.ids()) {
+      if (program[use].frees && !std::exchange(roots[roots.of(use)].isFreedByHand, true))
+        freed.push_back(roots.of(use));
+      if (escapesForGood(use) && !std::exchange(roots[roots.of(use)].escape, use))
+        escaped.push_back(roots.of(use));
+    }
+    if (freed.empty() && escaped.empty())
+      return;
+    const Buckets<RootId> origins = findOrigins();
+    spread(origins, freed, [&](RootId to, RootId from) {
+      return roots[from].kind != Kind::Call && !std::exchange(roots[to].isFreedByHand, true);
+    });
+    spread(origins, escaped, [&](RootId to, RootId from) {
+      if (roots[to].escape)
+        return false;
+      roots[to].escape = roots[from].escape;
+      return true;
+    });
+  }
+
+  Buckets<RootId> findOrigins() const {
+    Buckets<RootId> origins;
+    for (const RootId id : roots.ids()) {
+      const Root &root = roots[id];
+      if (root.kind == Kind::Foreign || root.kind == Kind::Allocation)
+        continue;
+      const Value &value = program[root.value];
+      for (const Flow &flow : roots.flowsInto(root.value))
+        origins.add(id.index, roots.of(flow.use));
+      if (root.kind == Kind::Parameter)
+        for (const OpId call : program.callsOf(value.function))
+          origins.add(id.index, roots.of(program[call].uses[program.positionOf(root.value)]));
+      const bool mayBeOperand = root.kind == Kind::Call
+                                    ? program.isOnlyCalled(program[root.op].callee)
+                                    : value.origin == Origin::Unknown;
+      const OpId owner = root.op || !root.block ? root.op : program[program[root.block].region].op;
+      if (mayBeOperand && owner)
+        for (const UseId use : program[owner].uses)
+          if (!program[use].isApart)
+            origins.add(id.index, roots.of(use));
+    }
+    origins.sort(roots.size());
+    return origins;
+  }
+
+  /// Walks back from each use to the definition, in regions that have several blocks.
+  void findLiveIns() {
+    SparseTable<BlockId, RootId> lastMarked;
+    Vector<BlockId> work;
+    for (const RootId id : roots.ids()) {
+      const BlockId home = roots[id].block;
+      const Span<BlockId> blocks = home ? clock.blocksOf(program[home].region) : Span<BlockId>();
+      if (blocks.size() < 2)
+        continue;
+      const auto mark = [&](BlockId block) {
+        if (block != home && std::exchange(lastMarked[block], id) != id) {
+          liveIns.add(block.index, id);
+          work.push_back(block);
+        }
+      };
+      for (const Time time : times[id.index]) {
+        const auto found = std::partition_point(
+            blocks.begin(), blocks.end(), [&](BlockId block) { return clock[block].end < time; });
+        if (found != blocks.end())
+          mark(*found);
+      }
+      while (!work.empty()) {
+        const BlockId block = work.back();
+        work.pop_back();
+        for (const BlockId predecessor : clock.predecessorsOf(block))
+          mark(predecessor);
+      }
+    }
+    liveIns.sort(program.blocks.size());
+  }
+
+  const Tables &program;
+  const Clock &clock;
+  Roots &roots;
+  Buckets<Time> times;     ///< By root.
+  Buckets<RootId> targets; ///< By use.
+  Buckets<RootId> births;  ///< By op.
+  Buckets<RootId> liveIns; ///< By block.
+  Table<RootId, OpId> firstUsers;
+  SparseTable<RootId, bool> isHeldToReturn;
+};
+
+} // namespace bufinfer::planning::lifetimes
