@@ -169,7 +169,7 @@ struct Use {
   bool exclusive : 1 = false; ///< No tensor is made from memory that overlaps it.
   bool escapes : 1 = false;   ///< Its address may be used later, in ways that no op states.
   bool frees : 1 = false;
-  Reach reach : 2 = Reach::Anywhere; ///< Of an address that `escapes`.
+  Reach reach = Reach::Anywhere; ///< Of an address that `escapes`.
 };
 
 /// What an op needs of an operand's buffer type. An operand that does not meet it is copied.

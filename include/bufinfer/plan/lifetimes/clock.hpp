@@ -101,12 +101,13 @@ private:
     edges.sort(all.size());
     const detail::Components cycles(edges, all.size(), 1);
 
-    Vector<BlockId> sorted;
+    Buckets<BlockId> byCycle;
     for (const std::uint32_t position : reversePostorder(edges, all.size()))
-      sorted.push_back(all[position]);
-    std::stable_sort(sorted.begin(), sorted.end(), [&](BlockId a, BlockId b) {
-      return cycles.of(facts[a].position) > cycles.of(facts[b].position);
-    });
+      byCycle.add(cycles.of(position), all[position]);
+    byCycle.sort(cycles.size());
+    Vector<BlockId> sorted;
+    for (std::uint32_t cycle = cycles.size(); cycle-- > 0;)
+      sorted.append(byCycle[cycle]);
     Buckets<BlockId> incoming;
     for (const BlockId block : sorted) {
       facts[block].isReachable = true;

@@ -82,13 +82,14 @@ private:
   void share(Vector<Slot> &slots) {
     if (slots.size() < 2)
       return;
-    std::stable_sort(slots.begin(), slots.end(), [](const Slot &a, const Slot &b) {
-      return a.needs.life.start < b.needs.life.start;
-    });
+    detail::MinHeap waiting;
+    for (std::uint32_t i = 0; i < slots.size(); ++i)
+      waiting.push(slots[i].needs.life.start, i);
     Vector<Slot> kept;
     Vector<std::uint32_t> endedBefore; // By kept slot: the one below it on the stack of its type.
     detail::MinHeap living;
-    for (const Slot &slot : slots) {
+    while (!waiting.empty()) {
+      const Slot &slot = slots[waiting.pop().second];
       const Interval life = slot.needs.life;
       while (!living.empty() && living.least() < life.start) {
         const std::uint32_t ended = living.pop().second;
