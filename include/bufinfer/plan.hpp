@@ -3,5 +3,6 @@
 #pragma once
 
 #include "bufinfer/plan/check/check.hpp"
+#include "bufinfer/plan/lifetimes/planner.hpp"
 #include "bufinfer/plan/planner.hpp"
 #include "bufinfer/plan/print.hpp"

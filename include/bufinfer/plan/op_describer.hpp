@@ -287,6 +287,8 @@ public:
     else if (const ValueId id = find(resultAt, result, "result"))
       tables.alignments[id] = alignment;
   }
+  /// The buffer `result` is of unknown origin, but must be freed, as that of an indirect call.
+  void owned(std::uint32_t result) { resultOf(result).isOwned = true; }
   /// The program sees to freeing the buffer `result`, perhaps in code that is not described.
   void freedByHand(std::uint32_t result) { resultOf(result).freedByHand = true; }
   /// The buffer `result` is new, and ends with its scope.

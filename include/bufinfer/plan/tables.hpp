@@ -129,6 +129,7 @@ struct Value {
   bool certainlyRuns : 1 = false;  ///< Of a `LoopResult`: the loop runs at least once.
   bool keepsOwnBuffer : 1 = false; ///< Of `Fresh`: it must not be put inside another buffer.
   bool freedByHand : 1 = false;    ///< Of a host's buffer: no plan may free it.
+  bool isOwned : 1 = false;        ///< Of a host's buffer of unknown origin: it must be freed.
 
   bool isTensor() const { return type.isTensor(); }
 };

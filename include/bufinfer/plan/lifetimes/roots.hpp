@@ -96,7 +96,8 @@ public:
     return !uses[use] && (isReplaced(use) || mayBePart(program[use].value));
   }
   bool mayBePart(const Root &root) const {
-    return root.kind != Root::Kind::Allocation && (root.isUnsaved || mayBePart(root.value));
+    return root.kind == Root::Kind::Allocation ? program[root.value].isOwned && !root.operand
+                                               : root.isUnsaved || mayBePart(root.value);
   }
 
   /// Whether the op needs anything of the operand's own buffer.
@@ -226,7 +227,7 @@ private:
       define(Kind::Returned);
       break;
     case Origin::Unknown:
-      define(Kind::Borrower);
+      define(value.isOwned && value.op ? Kind::Allocation : Kind::Borrower);
       facts.mayBePart = true;
       break;
     default:

@@ -113,10 +113,14 @@ private:
     note(root, use.op);
     if (original != root && roots.needsOriginal(id))
       note(original, use.op);
-    if (!isTracked(root) || !use.escapes || use.reach == Reach::Anywhere)
+    if (!isTracked(root))
       return;
-    if (use.reach == Reach::Block)
+    // A function without a body only borrows its arguments, but may return their addresses.
+    if (use.escapes ? use.reach == Reach::Block
+                    : program[use.op].callee && program.factsOf(program.parameterOf(id)).escapes)
       return times.add(root.index, clock[program[use.op].block].end);
+    if (!use.escapes || use.reach == Reach::Anywhere)
+      return;
     if (std::exchange(isHeldToReturn[root], true) || !isInEntryBlock(roots[root]))
       return;
     for (const BlockId block : clock.blocksOf(program[roots[root].block].region))
@@ -131,8 +135,6 @@ private:
   /// Whether the use may keep the address for longer than its root can be held.
   bool escapesForGood(UseId id) const {
     const Use &use = program[id];
-    if (const FunctionId callee = program[use.op].callee; callee && !program[callee].body)
-      return use.escapes || program.factsOf(program.parameterOf(id)).escapes;
     if (!use.escapes || use.reach == Reach::Block)
       return false;
     const Root &root = roots[roots.of(id)];
@@ -152,15 +154,31 @@ private:
     if (freed.empty() && escaped.empty())
       return;
     const Buckets<RootId> origins = findOrigins();
-    spread(origins, freed, [&](RootId to, RootId from) {
+    const auto markFreed = [&](RootId to, RootId from) {
       return roots[from].kind != Kind::Call && !std::exchange(roots[to].isFreedByHand, true);
-    });
+    };
+    spread(origins, freed, markFreed);
+    // A program that frees a buffer which it has loaded may free any that it has stored.
+    bool freesLoaded = false;
+    for (const RootId id : roots.ids())
+      freesLoaded = freesLoaded || (roots[id].isFreedByHand && isLoaded(roots[id]));
+    for (const UseId use : freesLoaded ? program.uses.ids() : IdRange<UseId>())
+      if (program[use].escapes && program[use].reach != Reach::Block &&
+          markFreed(roots.of(use), Roots::kForeign))
+        freed.push_back(roots.of(use));
+    spread(origins, freed, markFreed);
     spread(origins, escaped, [&](RootId to, RootId from) {
       if (roots[to].escape)
         return false;
       roots[to].escape = roots[from].escape;
       return true;
     });
+  }
+
+  /// Whether a root comes out of a buffer of buffers.
+  bool isLoaded(const Root &root) const {
+    return root.kind == Kind::Borrower && root.op && !program[root.op].uses.empty() &&
+           program.valueOf(program[root.op].uses[0]).type.element() == root.type;
   }
 
   Buckets<RootId> findOrigins() const {
@@ -179,7 +197,7 @@ private:
                                     ? program.isOnlyCalled(program[root.op].callee)
                                     : value.origin == Origin::Unknown;
       const OpId owner = root.op || !root.block ? root.op : program[program[root.block].region].op;
-      if (mayBeOperand && owner)
+      if (mayBeOperand && owner && !isLoaded(root))
         for (const UseId use : program[owner].uses)
           if (!program[use].isApart)
             origins.add(id.index, roots.of(use));
