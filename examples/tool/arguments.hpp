@@ -39,6 +39,8 @@ bufferization:
   --no-analysis-func-filter=F,G  the same, in these functions only
   --dialect-filter=A,B         leave the ops of all other dialects on tensors
   --buffer-alignment=N         of new buffers, in bytes: 64 by default, 0 for none
+  --deallocate                 also free every buffer that the input does not free itself
+  --arena                      the same, with the static buffers of a function in one allocation
 
 output:
   -o FILE                      replaced only if the command succeeds
@@ -191,7 +193,7 @@ private:
     name = word.substr(0, equals).substr(word.starts_with("--") ? 2 : 1);
     value = equals == std::string_view::npos ? "" : word.substr(equals + 1);
     bufinfer::Options &options = made.options;
-    const std::array<std::pair<std::string_view, bool *>, 13> switches{{
+    const std::array<std::pair<std::string_view, bool *>, 15> switches{{
         {"assume-in-place", &made.assumeInPlace},
         {"must-infer-memory-space", &mustInfer},
         {"use-encoding-for-memory-space", &useEncoding},
@@ -200,6 +202,8 @@ private:
         {"require-equivalent-yields", &options.requireEquivalentYields},
         {"copy-before-write", &options.copyBeforeWrite},
         {"reuse-buffers", &options.reuseBuffers},
+        {"deallocate", &options.deallocate},
+        {"arena", &options.arena},
         {"trace", &made.trace},
         {"dot", &made.dot},
         {"split-input-file", &made.split},

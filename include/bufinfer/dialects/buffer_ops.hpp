@@ -3,6 +3,7 @@
 
 #include "bufinfer/dialects/arith.hpp"
 #include "bufinfer/dialects/bufferization.hpp"
+#include "bufinfer/dialects/lifetime_ops.hpp"
 #include "bufinfer/dialects/scf.hpp"
 
 namespace bufinfer {
@@ -40,7 +41,7 @@ inline StaticReach staticReach(Builder &b, MemRefType type, Span<Index> sizes) {
 
 /// Static strides stay as they are. Each dynamic one steps over all that the others reach, and a
 /// dynamic offset leaves room for the negative ones.
-inline Value allocateStrided(Rewriter &r, MemRefType type, Values dynamicSizes) {
+inline Value allocateStrided(BufferBuilder &r, MemRefType type, Values dynamicSizes) {
   const auto add = [&](Index a, Index b) { return arith::fold(r, arith::kAddI, a, b); };
   const auto asValue = [&](Index i) { return i.value ? i : Index(r.index(i.number)); };
   const std::vector<Index> sizes = family::mixed(type.shape(), dynamicSizes);
@@ -70,7 +71,7 @@ inline Value allocateStrided(Rewriter &r, MemRefType type, Values dynamicSizes) 
 }
 
 /// A loop collects the sizes and their product, and a flat buffer is reshaped to them.
-inline Value allocateUnranked(Rewriter &r, MemRefType type, Value like) {
+inline Value allocateUnranked(BufferBuilder &r, MemRefType type, Value like) {
   Context &context = r.context();
   const Value rank =
       r.create(memref::kRank, {.operands = {like}, .results = {context.index()}}).result();
@@ -133,6 +134,7 @@ inline BufferOps standardBufferOps() {
       .allocateStrided = detail::allocateStrided,
       .allocateUnranked = detail::allocateUnranked,
       .view = detail::viewTowardsHome,
+      .lifetimes = detail::standardLifetimeOps(),
   };
 }
 

@@ -186,6 +186,7 @@ inline constexpr OpDefinition kClone{
     .operands = "m",
     .results = "m",
     .syntax = family::castSyntax,
+    .memory = family::allocatesMemory,
 };
 
 /// `(%a : type) if (%c) retain (%b : type)`
@@ -215,6 +216,11 @@ inline constexpr OpDefinition kDealloc{
                           "must have the same number of conditions as memrefs to deallocate") &&
                  v.expect(op.group(2).size() == op.results().size(),
                           "must have one result for each retained memref");
+        },
+    .memory =
+        [](Op op, Effects &effects) {
+          for (std::uint32_t i = 0; i < op.groupSpan(0).size; ++i)
+            effects.describer().free(i);
         },
 };
 

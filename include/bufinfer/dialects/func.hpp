@@ -220,6 +220,12 @@ inline constexpr OpDefinition kCallIndirect{
                  v.expectTypes(op.group(1), callee.inputs(), "operands") &&
                  v.expectTypes(op.results(), callee.results(), "results");
         },
+    .memory =
+        [](Op op, Effects &effects) {
+          for (const Value result : op.results())
+            if (result.type().isMemRef())
+              effects.describer().owned(result.index());
+        },
 };
 
 inline constexpr OpDefinition kConstantOp{

@@ -30,6 +30,16 @@ inline void readsFirstGroup(Op op, Effects &effects) {
     effects.read(i);
 }
 
+/// It may read and write its memrefs, but keeps no address of them.
+inline void accessesMemory(Op, Effects &) {}
+
+/// Its result is new on the heap. It may read its operands.
+inline void allocatesMemory(Op op, Effects &effects) {
+  readsMemory(op, effects);
+  const std::int64_t alignment = op.attr("alignment").integer();
+  effects.describer().allocate(0, alignment > 0 ? alignment & -alignment : 0);
+}
+
 constexpr OpDefinition withMemory(void (*memory)(Op, Effects &), OpDefinition definition) {
   definition.memory = memory;
   return definition;

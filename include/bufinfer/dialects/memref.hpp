@@ -3,6 +3,8 @@
 
 #include "bufinfer/dialects/view_families.hpp"
 
+#include <bit>
+
 namespace bufinfer::memref {
 
 namespace detail {
@@ -181,9 +183,12 @@ inline void globalSyntax(Syntax &s) {
 
 } // namespace detail
 
-inline constexpr OpDefinition kAlloc =
-    family::withMemory([](Op, Effects &effects) { effects.describer().allocate(0); },
-                       detail::kAllocation.named("memref.alloc"));
+inline constexpr OpDefinition kAlloc = family::withMemory(
+    [](Op op, Effects &effects) {
+      family::allocatesMemory(op, effects);
+      effects.undefined(0);
+    },
+    detail::kAllocation.named("memref.alloc"));
 inline constexpr OpDefinition kAlloca = [] {
   OpDefinition made = detail::kAllocation.named("memref.alloca");
   made.memory = [](Op, Effects &effects) { effects.describer().allocateOnStack(0); };
@@ -239,7 +244,7 @@ inline constexpr OpDefinition kCast{
     .traits = kPure,
     .syntax = family::castSyntax,
     .verify = detail::verifyCast,
-    .memory = family::viewsMemory,
+    .memory = [](Op, Effects &effects) { effects.cast(0, 0); },
 };
 
 inline constexpr OpDefinition kDim{
@@ -387,8 +392,9 @@ inline void addTo(Registry &registry) {
 
 /// `{alignment = 64}`, or whichever alignment the builder asks for.
 inline Attribute aligned(Builder &b) {
-  return b.remember(&kDefaultAlignment, [&] {
-    const std::int64_t bytes = b.bufferAlignment();
+  static constexpr std::array<char, 65> keys{}; // One for each power of two, and for none.
+  const std::int64_t bytes = b.bufferAlignment();
+  return b.remember(keys.data() + std::bit_width(static_cast<std::uint64_t>(bytes)), [&] {
     return bytes == 0 ? Attribute() : b.dictionary({{"alignment", b.context().integer(bytes)}});
   });
 }

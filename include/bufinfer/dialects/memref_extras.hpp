@@ -94,13 +94,8 @@ inline constexpr std::array kExtras{
     family::withMemory(family::viewsMemory,
                        formatted("memref.assume_alignment", "M", "M",
                                  "%0 , +alignment:i32 {} : :0 =0", verifyAssumeAlignment)),
-    formatted("memref.extract_aligned_pointer_as_index", "m", "i", "%0 : :0 -> :r {}"),
-    family::withMemory(family::viewsMemory, formatted("memref.extract_strided_metadata", "M",
-                                                      "M i*", "%0 : :0 -> :R {}", verifyMetadata)),
     family::withMemory(family::viewsMemory, formatted("memref.memory_space_cast", "m", "m",
                                                       "%0 {} : :0 to :r", verifySpaceCast)),
-    family::withMemory(family::viewsMemory, formatted("memref.view", "M i i*", "M",
-                                                      "%0 ~[ %1 ] [%2] {} : :0 to :r", verifyView)),
     formatted(
         "memref.dma_wait", "M i* i", "", "%0 [%1] , %2 {} : :0",
         [](Op op, Verifier &v) { return family::verifyIndices(v, operandType(op), op.group(1)); }),
@@ -113,7 +108,8 @@ inline constexpr std::array kExtras{
                        s.setProperty("permutation", s.bareMap(s.property("permutation")));
                        s.conversion("to");
                      },
-                 .verify = verifyTranspose},
+                 .verify = verifyTranspose,
+                 .memory = family::viewsMemory},
     OpDefinition{.name = "memref.prefetch",
                  .operands = "M i*",
                  .results = "",
@@ -137,7 +133,12 @@ inline constexpr std::array kExtras{
                          family::format(s, "~( %1 )");
                        s.conversion("to");
                      },
-                 .verify = verifyRealloc},
+                 .verify = verifyRealloc,
+                 .memory =
+                     [](Op op, Effects &effects) {
+                       family::allocatesMemory(op, effects);
+                       effects.describer().free(0);
+                     }},
     OpDefinition{.name = "memref.atomic_rmw",
                  .operands = "_ M i*",
                  .results = "_",
@@ -146,28 +147,42 @@ inline constexpr std::array kExtras{
                        s.enumeration("kind", family::kAtomicKinds);
                        family::format(s, "%0 , %1 [%2] {} : ( :0 , :1 ) -> :r");
                      },
-                 .verify = verifyAtomic},
-    OpDefinition{.name = "memref.distinct_objects",
-                 .operands = "M M*",
-                 .results = "M*",
-                 .syntax =
-                     [](Syntax &s) {
-                       s.operand(0);
-                       while (s.optional(",", s.left(1) != 0))
-                         s.operand(1);
-                       family::format(s, "{} : :0 =0");
-                       for (std::uint32_t i = 0; i < s.count(1); ++i) {
-                         s.token(",");
-                         s.result(s.operandType(1));
-                       }
-                     },
-                 .verify =
-                     [](Op op, Verifier &v) {
-                       return v.expectTypes(op.results(), op.operands(), "results");
-                     }},
+                 .verify = verifyAtomic,
+                 .memory = family::accessesMemory},
+    OpDefinition{
+        .name = "memref.distinct_objects",
+        .operands = "M M*",
+        .results = "M*",
+        .syntax =
+            [](Syntax &s) {
+              s.operand(0);
+              while (s.optional(",", s.left(1) != 0))
+                s.operand(1);
+              family::format(s, "{} : :0 =0");
+              for (std::uint32_t i = 0; i < s.count(1); ++i) {
+                s.token(",");
+                s.result(s.operandType(1));
+              }
+            },
+        .verify = [](Op op,
+                     Verifier &v) { return v.expectTypes(op.results(), op.operands(), "results"); },
+        .memory =
+            [](Op op, Effects &effects) {
+              for (std::uint32_t i = 0; i < op.operands().size(); ++i)
+                effects.cast(i, i);
+            }},
 };
 
 } // namespace detail
+
+inline constexpr OpDefinition kExtractPointer =
+    family::formatted("memref.extract_aligned_pointer_as_index", "m", "i", "%0 : :0 -> :r {}");
+inline constexpr OpDefinition kExtractStridedMetadata = family::withMemory(
+    family::viewsMemory, family::formatted("memref.extract_strided_metadata", "M", "M i*",
+                                           "%0 : :0 -> :R {}", detail::verifyMetadata));
+inline constexpr OpDefinition kView = family::withMemory(
+    family::viewsMemory, family::formatted("memref.view", "M i i*", "M",
+                                           "%0 ~[ %1 ] [%2] {} : :0 to :r", detail::verifyView));
 
 inline constexpr OpDefinition kAllocaScopeReturn =
     family::kYield.named("memref.alloca_scope.return");
@@ -211,10 +226,13 @@ inline constexpr OpDefinition kGenericAtomic{
                  v.expectTypes(op.body().terminator().operands(), op.results(), "yielded values");
         },
     .runs = family::repeatedly,
+    .memory = family::accessesMemory,
 };
 
 inline void addExtrasTo(Registry &registry) {
-  registry.addAll({&kAllocaScope, &kAllocaScopeReturn, &kGenericAtomic, &kAtomicYield})
+  registry
+      .addAll({&kExtractPointer, &kExtractStridedMetadata, &kView, &kAllocaScope,
+               &kAllocaScopeReturn, &kGenericAtomic, &kAtomicYield})
       .addAll(detail::kExtras);
 }
 

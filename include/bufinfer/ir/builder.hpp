@@ -73,7 +73,7 @@ public:
     return slot.attribute;
   }
 
-  /// The alignment that new buffers should have, or 0 for none. It never changes.
+  /// The alignment that new buffers should have, or 0 for none.
   std::int64_t bufferAlignment() const { return alignment; }
 
   /// The block that new ops go to the end of.

@@ -2,6 +2,7 @@
 // value, an op, a block or a function is its id.
 #pragma once
 
+#include "bufinfer/ir/address_reach.hpp"
 #include "bufinfer/ir/effects.hpp"
 #include "bufinfer/ir/filter.hpp"
 #include "bufinfer/ir/type_rule.hpp"
@@ -18,12 +19,6 @@ inline bool hasDescribed(ValueRange values) {
     if (isDescribed(value.type()))
       return true;
   return false;
-}
-
-/// Whether a value of this type could hold the address of a buffer.
-inline bool mayBeAddress(Type type) {
-  return type.is(Kind::Index) || type.is(Kind::OpaqueType) ||
-         (type.is(Kind::Integer) && type.width() >= 64);
 }
 
 inline Naming namingOf(const Module &module) {
@@ -226,6 +221,12 @@ private:
       op.definition().memory(op, effects);
     if (onBuffers)
       describeEscapes(op, statements, isFlow);
+    if (!op.next() && endsBlock(op))
+      statements.endsBlock();
+    if (onBuffers && op.attributes().get("bufferization.manual_deallocation"))
+      for (const Value result : op.results())
+        if (result.type().isMemRef())
+          statements.freedByHand(result.index());
   }
 
   void describeEffects(Op op, OpDescriber &statements) {
@@ -270,13 +271,24 @@ private:
                           (op.has(kCall) ? !keepsTensors(links->callee(op))
                                          : definition.effects && isBufferized(op, options));
     bool escapes = !isStated && op.has(kTerminator);
+    Reach reach = Reach::Block;
     for (const Value result : isStated ? ValueRange() : op.results())
-      escapes = escapes || mayBeAddress(result.type());
+      if (mayBeAddress(result.type())) {
+        escapes = true;
+        if (!addresses)
+          addresses.emplace(module.storage(), *links);
+        // Most integers that an unknown op gives are sizes or elements.
+        if (!op.has(kUnknown) || result.type().is(Kind::OpaqueType))
+          reach = std::max(reach, addresses->of(result));
+      }
+    Value container;
     for (const Value operand : op.operands())
-      escapes = escapes || operand.type().element().isMemRef();
-    for (std::uint32_t i = 0; escapes && i < op.operands().size(); ++i)
-      if (op.operand(i).type().isMemRef())
-        statements.escape(i);
+      if (operand.type().element().isMemRef())
+        container = operand;
+    for (std::uint32_t i = 0; (escapes || container) && i < op.operands().size(); ++i)
+      if (const Type type = op.operand(i).type(); type.isMemRef())
+        statements.escape(
+            i, type == container.type().element() && !isFlow ? reachOfContents(container) : reach);
   }
 
   /// Notes, for each operand that reaches `value`, that it does. False if that is not known.
@@ -337,6 +349,7 @@ private:
   Symbols symbols;
   Effects effects;
   Flow flow;
+  std::optional<AddressReach> addresses; ///< Found when the first address is taken.
   Table<Id<Target>, Target> targets;
   SideTable<Id<Target>> firstTarget; ///< By use.
   RulePool<Value> pool;

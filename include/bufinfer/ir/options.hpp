@@ -4,6 +4,7 @@
 #include "bufinfer/infer/fault_report.hpp"
 #include "bufinfer/ir/builder.hpp"
 #include "bufinfer/ir/functions.hpp"
+#include "bufinfer/plan/lifetimes/steps.hpp"
 #include "bufinfer/plan/options.hpp"
 
 namespace bufinfer {
@@ -42,6 +43,12 @@ struct Options {
   std::int64_t bufferAlignment = kDefaultAlignment;
   /// Let a new buffer live in memory that is dead: the window that it ends up in, or a dying input.
   bool reuseBuffers = true;
+  /// Also free every buffer that the input does not free itself.
+  bool deallocate = false;
+  /// The same, with the static buffers of each function in one allocation.
+  bool arena = false;
+
+  bool freesBuffers() const { return deallocate || arena; }
 };
 
 /// Those of the options that the planner takes. The others go into the description.
@@ -51,7 +58,12 @@ inline PlanOptions planOptionsOf(const Options &options) {
           .unknownType = options.unknownType,
           .boundary = options.boundary,
           .requireEquivalentYields = options.requireEquivalentYields,
-          .reuseBuffers = options.reuseBuffers};
+          .reuseBuffers = options.reuseBuffers,
+          .plansLifetimes = options.freesBuffers()};
+}
+
+inline LifetimeOptions lifetimeOptionsOf(const Options &options) {
+  return {.arena = options.arena, .alignment = options.bufferAlignment};
 }
 
 namespace detail {

@@ -3,10 +3,13 @@
 
 #include "bufinfer/ir/builder.hpp"
 #include "bufinfer/plan/choices.hpp"
+#include "bufinfer/rewrite/lifetime_ops.hpp"
 
 #include <functional>
 
 namespace bufinfer {
+
+class BufferBuilder;
 
 /// Start from `standardBufferOps()`, and replace `allocate` or `copy` to use ops of your own.
 struct BufferOps {
@@ -23,11 +26,13 @@ struct BufferOps {
   Value (*toTensor)(Builder &, Value buffer, TensorType) = nullptr;
   Value (*toBuffer)(Builder &, Value tensor, MemRefType) = nullptr;
   /// A new buffer whose strides no plain allocation has, as a view of a flat one.
-  Value (*allocateStrided)(Rewriter &, MemRefType, Values dynamicSizes) = nullptr;
+  Value (*allocateStrided)(BufferBuilder &, MemRefType, Values dynamicSizes) = nullptr;
   /// A new, contiguous buffer of an unranked type, with the shape that `like` has at run time.
-  Value (*allocateUnranked)(Rewriter &, MemRefType, Value like) = nullptr;
+  Value (*allocateUnranked)(BufferBuilder &, MemRefType, Value like) = nullptr;
   /// One step from a buffer towards the home that lies in it.
   Value (*view)(Rewriter &, Value buffer, const HomeStep &) = nullptr;
+  /// For `Options::deallocate`. If you replace `allocate`, also replace `lifetimes.deallocate`.
+  LifetimeOps lifetimes{};
 
   bool isComplete() const {
     return allocate && copy && cast && index && dim && toTensor && toBuffer && allocateStrided &&

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bufinfer/analysis/analysis.hpp"
+#include "bufinfer/rewrite/deallocate.hpp"
 #include "bufinfer/rewrite/driver.hpp"
 
 namespace bufinfer {
@@ -41,6 +42,10 @@ inline Result<Bufferized> bufferize(const Analysis &analysis, const BufferOps &o
   if (const Status status = driver.run(); !status)
     return status.sharedError();
   result.values = driver.takeValues();
+  if (const Options &options = analysis.options(); options.freesBuffers())
+    if (const Status status = detail::deallocate(result.module, options, ops, result.values);
+        !status)
+      return status.sharedError();
   return result;
 }
 

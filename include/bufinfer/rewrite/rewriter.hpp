@@ -3,10 +3,7 @@
 #pragma once
 
 #include "bufinfer/ir/decisions.hpp"
-#include "bufinfer/rewrite/buffer_ops.hpp"
-#include "bufinfer/rewrite/cloner.hpp"
-#include "bufinfer/support/result.hpp"
-#include "bufinfer/types/views.hpp"
+#include "bufinfer/rewrite/buffer_builder.hpp"
 
 namespace bufinfer {
 
@@ -19,7 +16,7 @@ enum class TensorResults : std::uint8_t {
 
 /// Ops and values of the input are *old*; all that is built is *new*. A rewrite must `replace`
 /// each old result with a new value of its predicted type, or have `convert` do so.
-class Rewriter : public detail::Cloner {
+class Rewriter : public BufferBuilder {
 public:
   Rewriter(const Rewriter &) = delete;
   Rewriter &operator=(const Rewriter &) = delete;
@@ -79,45 +76,6 @@ public:
                            void (*define)(Builder &, Attribute name, Attribute value,
                                           MemRefType)) = 0;
 
-  /// An index constant.
-  Value index(std::int64_t value) { return discardable(ops.index(*this, value)); }
-
-  /// The size of one dimension of a new buffer.
-  Value size(Value buffer, std::size_t dim) {
-    const Ints shape = buffer.type().shape();
-    if (dim < shape.size() && shape[dim] != kDynamic)
-      return index(shape[dim]);
-    if (const std::uint32_t first = firstSizeOf.lookup(buffer.id().index);
-        first != 0 && dim < shape.size())
-      return sizesGiven[first - 1 + countDynamic(shape.first(dim))];
-    return discardable(ops.dim(*this, buffer, index(static_cast<std::int64_t>(dim))));
-  }
-
-  /// The sizes of `buffer` in the dimensions that are dynamic in `type`.
-  std::vector<Value> dynamicSizes(Value buffer, Type type) {
-    std::vector<Value> sizes;
-    for (std::size_t dim = 0; dim < type.rank(); ++dim)
-      if (type.shape()[dim] == kDynamic)
-        sizes.push_back(size(buffer, dim));
-    return sizes;
-  }
-
-  /// A new buffer of any ranked type.
-  BUFINFER_HOT Value allocate(MemRefType type, Values dynamicSizes = {}) {
-    const MemRefType plain = copyType(context(), type);
-    if (isCertainCast(plain, type))
-      return cast(discardable(allocateExactly(plain, dynamicSizes)), type);
-    return type.hasStrides() ? ops.allocateStrided(*this, type, dynamicSizes)
-                             : allocateExactly(type, dynamicSizes);
-  }
-
-  void copy(Value from, Value to) { ops.copy(*this, from, to); }
-
-  /// Nothing is built if `buffer` has the type already.
-  Value cast(Value buffer, MemRefType type) {
-    return buffer.type() == type ? buffer : discardable(ops.cast(*this, buffer, type));
-  }
-
   /// The buffer of an operand as a `type`: cast if that is certain to hold, and otherwise copied.
   BUFINFER_APART Value fit(Use use, MemRefType type) {
     return fit(use, operand(use.op(), use.index()), type);
@@ -140,25 +98,10 @@ public:
                : force(use, buffer, plain);
   }
 
-  /// Ends the rewrite with an error at `op`.
-  BUFINFER_APART void fail(Op op, std::string message) {
-    failAt(op.location(), std::move(message));
-  }
-  /// Ends the rewrite with an error at the op that is being rewritten.
-  BUFINFER_APART void fail(std::string message) {
-    failAt(input.locate(position), std::move(message));
-  }
-
 protected:
   Rewriter(const Decisions &planned, Module &to, const BufferOps &bufferOps)
-      : Cloner(*planned.storage(), to), decisions(planned), ops(bufferOps) {}
+      : BufferBuilder(*planned.storage(), to, bufferOps), decisions(planned) {}
   ~Rewriter() = default;
-
-  BUFINFER_APART void failAt(Location location, std::string message) {
-    if (!error)
-      error =
-          std::make_shared<const Diagnostic>(Diagnostic{std::move(location), std::move(message)});
-  }
 
   BUFINFER_APART Value fit(Use use, Value buffer, MemRefType type) {
     return isCertainCast(buffer.type().asMemRef(), type) ? cast(buffer, type)
@@ -192,24 +135,9 @@ protected:
   }
 
   const Decisions &decisions;
-  const BufferOps &ops;
   bool refills = true;
-  SharedDiagnostic error;
 
 private:
-  /// Holds a user's callback to the type that was predicted.
-  Value allocateExactly(MemRefType type, Values dynamicSizes) {
-    const Value made = ops.allocate(*this, type, dynamicSizes);
-    if (made.type() != type || made.storage() != &editor.store)
-      fail(detail::concat({"the allocation callback gave no new '", type, "'"}));
-    else if (!dynamicSizes.empty() && dynamicSizes.size() == countDynamic(type.shape())) {
-      firstSizeOf[made.id().index] = sizesGiven.size() + 1;
-      for (const Value given : dynamicSizes)
-        sizesGiven.push_back(given);
-    }
-    return made;
-  }
-
   /// The buffer that an unranked one was cast from, as far as that can be seen.
   static Value rankedOrigin(Value buffer) {
     while (!buffer.type().isRanked() && buffer.definingOp().has(kPure) &&
@@ -230,10 +158,6 @@ private:
       copy(buffer, made);
     return made;
   }
-
-  // The dynamic sizes of each allocation, so that one which only lends its sizes can be dropped.
-  SideTable<std::uint32_t> firstSizeOf; ///< By value, plus one.
-  detail::Vector<Value> sizesGiven;
 };
 
 } // namespace bufinfer
