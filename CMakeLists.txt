@@ -11,7 +11,7 @@ project(bufinfer VERSION ${version} LANGUAGES CXX
 
 option(BUFINFER_BUILD_TOOL "Build the bufinfer tool and the examples" ${PROJECT_IS_TOP_LEVEL})
 option(BUFINFER_BUILD_TESTS "Build the tests (needs Catch2)" ${PROJECT_IS_TOP_LEVEL})
-option(BUFINFER_WITH_MLIR "Build the MLIR adaptor, if MLIR 22 is found" ${PROJECT_IS_TOP_LEVEL})
+option(BUFINFER_WITH_MLIR "Build the MLIR pass and adaptor, if MLIR 22 is found" ${PROJECT_IS_TOP_LEVEL})
 option(BUFINFER_INSTALL "Install the headers and the package files" ${PROJECT_IS_TOP_LEVEL})
 
 include(GNUInstallDirs)
@@ -41,10 +41,22 @@ if(BUFINFER_INSTALL)
   install(DIRECTORY include/bufinfer TYPE INCLUDE)
   install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/bufinfer)
 
-  # With no dependencies to find, the exported target is the whole package file.
   set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/bufinfer)
-  install(TARGETS bufinfer EXPORT bufinfer-config)
-  install(EXPORT bufinfer-config NAMESPACE bufinfer:: DESTINATION ${package_dir})
+  install(TARGETS bufinfer EXPORT bufinfer-targets)
+  install(EXPORT bufinfer-targets NAMESPACE bufinfer:: DESTINATION ${package_dir})
+  # Each component that was built has installed a file of its own beside this one.
+  file(CONFIGURE OUTPUT bufinfer-config.cmake @ONLY CONTENT [[
+include("${CMAKE_CURRENT_LIST_DIR}/bufinfer-targets.cmake")
+foreach(bufinfer_component IN LISTS bufinfer_FIND_COMPONENTS)
+  include("${CMAKE_CURRENT_LIST_DIR}/bufinfer-${bufinfer_component}.cmake" OPTIONAL)
+  if(NOT bufinfer_${bufinfer_component}_FOUND AND bufinfer_FIND_REQUIRED_${bufinfer_component})
+    set(bufinfer_FOUND FALSE)
+    set(bufinfer_NOT_FOUND_MESSAGE
+      "The component ${bufinfer_component} is not installed, or what it depends on was not found.")
+  endif()
+endforeach()
+]])
+  install(FILES ${PROJECT_BINARY_DIR}/bufinfer-config.cmake DESTINATION ${package_dir})
   include(CMakePackageConfigHelpers)
   write_basic_package_version_file(bufinfer-config-version.cmake
     COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)

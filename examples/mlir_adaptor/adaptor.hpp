@@ -2,7 +2,7 @@
 #pragma once
 
 #include "call_graph.hpp"
-#include "type_converter.hpp"
+#include "shared_rules.hpp"
 
 #include <mlir/Dialect/Affine/IR/AffineOps.h>
 #include <mlir/Dialect/Arith/IR/Arith.h>
@@ -34,8 +34,9 @@ public:
   using Value = mlir::Value;
   using Rule = bufinfer::Rule<Value>;
 
-  explicit Adaptor(TypeConverter &types, BoundaryOptions boundary = {})
-      : types(&types), boundary(std::move(boundary)) {}
+  explicit Adaptor(TypeConverter &types, BoundaryOptions boundary = {},
+                   const bufinfer::TypeOptions &options = {})
+      : types(&types), boundary(std::move(boundary)), asker(makeAsker(types, options)) {}
 
   bufinfer::Context &context() { return types->context(); }
   bufinfer::Type typeOf(Value value) { return types->fromMlir(value.getType()); }
@@ -50,24 +51,9 @@ public:
     describeArgument(mlir::cast<mlir::BlockArgument>(value), rule);
   }
 
-  static std::string name(Value value) {
-    if (const auto result = mlir::dyn_cast<mlir::OpResult>(value))
-      return "result #" + std::to_string(result.getResultNumber()) + " of " + origin(value);
-    return "block argument #" +
-           std::to_string(mlir::cast<mlir::BlockArgument>(value).getArgNumber());
-  }
-
-  static std::string origin(Value value) {
-    mlir::Operation *op = value.getDefiningOp();
-    return (op ? op : value.getParentBlock()->getParentOp())->getName().getStringRef().str();
-  }
-
-  static bufinfer::Location location(Value value) {
-    const auto place = value.getLoc()->findInstanceOf<mlir::FileLineColLoc>();
-    if (!place)
-      return {};
-    return {place.getFilename().str(), place.getLine(), place.getColumn()};
-  }
+  static std::string name(Value value) { return nameOf(value); }
+  static std::string origin(Value value) { return ownerNameOf(value); }
+  static bufinfer::Location location(Value value) { return locationOf(value.getLoc()); }
 
 private:
   /// The ops of straight-line code, the most frequent first.
@@ -137,10 +123,55 @@ private:
       return addYields(result, rule.merge());
     if (auto call = dyn_cast<func::CallOp>(op))
       return describeCall(call, number, rule);
-    if (isa<arith::SelectOp>(op)) // Like MLIR, also where the condition is a tensor.
-      rule.merge("inconsistent memory space on true/false operands")
-          .from(op->getOperand(1))
-          .from(op->getOperand(2));
+    if (!isa<arith::SelectOp>(op))
+      return describeByInterface(result, op, rule);
+    // Like MLIR, also where the condition is a tensor.
+    rule.merge("inconsistent memory space on true/false operands")
+        .from(op->getOperand(1))
+        .from(op->getOperand(2));
+  }
+
+  /// For the ops that this file does not name. One without the interface is unknown.
+  void describeByInterface(Value value, mlir::Operation *op, Rule &rule) {
+    auto bufferizable = mlir::dyn_cast<mlir::bufferization::BufferizableOpInterface>(op);
+    if (!bufferizable || mlir::isa<mlir::FunctionOpInterface>(op))
+      return;
+    if (auto branch = mlir::dyn_cast<mlir::RegionBranchOpInterface>(op)) {
+      mlir::RegionBranchInverseSuccessorMapping sources;
+      branch.getSuccessorInputOperandMapping(sources);
+      if (const auto found = sources.find(value); found != sources.end()) {
+        rule.loopCarried("inconsistent memory spaces");
+        for (mlir::OpOperand *source : found->second)
+          rule.from(source->get());
+        return;
+      }
+    }
+    llvm::SmallVector<mlir::OpOperand *> inputs = tensorOperandsOf(op);
+    if (op->getNumRegions() != 0 && mlir::isa<mlir::OpResult>(value))
+      for (const auto &alias : bufferizable.getAliasingOpOperands(value, asker->analysis()))
+        if (alias.opOperand->getOwner() != op)
+          inputs.push_back(alias.opOperand);
+    rule.custom(asker->rule(value, inputs));
+    for (mlir::OpOperand *input : inputs)
+      rule.from(input->get());
+  }
+
+  /// An op's own `getBufferType` gets the engine's options in MLIR's form.
+  static std::shared_ptr<TypeAsker> makeAsker(TypeConverter &types,
+                                              const bufinfer::TypeOptions &ours) {
+    mlir::bufferization::BufferizationOptions theirs;
+    if (ours.defaultSpace)
+      theirs.defaultMemorySpaceFn = [&types, ours](mlir::TensorType tensor) {
+        const auto space = ours.defaultSpace(types.fromMlir(tensor).asTensor());
+        return space ? std::optional(types.toMlir(*space)) : std::nullopt;
+      };
+    if (ours.unknownType)
+      theirs.unknownTypeConverterFn = [&types, ours](mlir::TensorType tensor, mlir::Attribute space,
+                                                     const auto &) {
+        return types.toMlir(ours.unknownType(types.context(), types.fromMlir(tensor).asTensor(),
+                                             types.fromMlir(space)));
+      };
+    return std::make_shared<TypeAsker>(types, theirs);
   }
 
   static void addYields(mlir::OpResult result, Rule &rule) {
@@ -171,6 +202,8 @@ private:
       rule.loopCarried()
           .from(op->getOperand(op->getNumOperands() - block->getNumArguments() + number))
           .from(block->back().getOperand(number - 1));
+    } else {
+      describeByInterface(argument, op, rule);
     }
   }
 
@@ -191,10 +224,11 @@ private:
 
   void describeParameter(mlir::func::FuncOp op, mlir::BlockArgument argument, Rule &rule) {
     const unsigned number = argument.getArgNumber();
-    if (op.getArgAttrsAttr() && boundary.mode != Boundary::KeepTensors)
-      if (const auto layout = op.getArgAttrOfType<mlir::MemRefLayoutAttrInterface>(
-              number, mlir::bufferization::BufferizationDialect::kBufferLayoutAttrName))
-        return describeLayout(argument, layout, rule);
+    if (boundary.mode != Boundary::KeepTensors)
+      if (bufinfer::CustomRule stated = statedLayoutRule(*types, op, number)) {
+        rule.custom(std::move(stated));
+        return;
+      }
     const CallGraph::Function *function =
         infers() && op.isPrivate() ? callGraph.find(op, op.getSymNameAttr()) : nullptr;
     if (!function || function->escapes || function->calls.empty())
@@ -202,21 +236,6 @@ private:
     rule.loopCarried().orDefaultSpace();
     for (const mlir::func::CallOp call : function->calls)
       rule.from(call->getOperand(number));
-  }
-
-  /// `Rule::boundary` would not do: a host's layout attribute does not tell its strides.
-  void describeLayout(Value argument, mlir::MemRefLayoutAttrInterface layout, Rule &rule) {
-    const auto tensor = mlir::dyn_cast<mlir::RankedTensorType>(argument.getType());
-    if (!tensor || !typeOf(argument) || layout.getAffineMap().getNumDims() != tensor.getRank())
-      return rule.invalid("bufferization.buffer_layout does not fit the argument's type");
-    const mlir::Type laidOut =
-        mlir::MemRefType::get(tensor.getShape(), tensor.getElementType(), layout);
-    rule.custom([like = types->fromMlir(laidOut).asMemRef()](
-                    const bufinfer::CustomInputs &in) -> bufinfer::Result<bufinfer::MemRefType> {
-      if (!in.defaultSpace)
-        return bufinfer::Diagnostic{.message = "could not infer memory space"};
-      return in.context.memrefLike(like, like.layout(), *in.defaultSpace);
-    });
   }
 
   /// A function's result is no `mlir::Value`, so the result of its first call stands for it.
@@ -245,15 +264,9 @@ private:
 
   bool infers() const { return boundary.mode == Boundary::Infer && !boundary.type; }
 
-  static bufinfer::Dims groupSizes(mlir::ArrayAttr reassociation) {
-    bufinfer::Dims sizes;
-    for (const mlir::Attribute group : reassociation)
-      sizes.push_back(static_cast<std::int64_t>(mlir::cast<mlir::ArrayAttr>(group).size()));
-    return sizes;
-  }
-
   TypeConverter *types;
   BoundaryOptions boundary;
+  std::shared_ptr<TypeAsker> asker;
   CallGraph callGraph;
 };
 

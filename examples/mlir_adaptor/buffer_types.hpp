@@ -15,8 +15,8 @@ struct Options {
 class BufferTypes {
 public:
   explicit BufferTypes(TypeConverter &converter, Options options = {})
-      : converter(converter), engine(Adaptor(converter, std::move(options.boundary)),
-                                     std::move(options.types), std::move(options.join)) {}
+      : converter(converter), engine(Adaptor(converter, std::move(options.boundary), options.types),
+                                     options.types, std::move(options.join)) {}
 
   bufinfer::Result<mlir::BaseMemRefType> getBufferType(mlir::Value value) {
     const bufinfer::Result<bufinfer::MemRefType> type = engine.getBufferType(value);

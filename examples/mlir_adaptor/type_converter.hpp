@@ -1,5 +1,5 @@
-// Converts between MLIR's types and bufinfer's, each type once. Element types, memory spaces and
-// layouts stay MLIR's own: bufinfer holds them as host handles and gives them back untouched.
+// Converts between MLIR's types and bufinfer's, each type once. Memory spaces, layouts and elements
+// other than numbers stay MLIR's own: bufinfer holds them as handles and gives them back untouched.
 #pragma once
 
 #include <bufinfer/infer.hpp>
@@ -49,6 +49,20 @@ public:
     return converted;
   }
 
+  mlir::TensorType toMlir(bufinfer::TensorType type) const {
+    const mlir::Type element = exportedElements.lookup(type.element().id());
+    if (!type.isRanked())
+      return mlir::UnrankedTensorType::get(element);
+    return mlir::RankedTensorType::get({type.shape().data(), type.rank()}, element,
+                                       toMlir(type.encoding()));
+  }
+
+  mlir::Attribute toMlir(bufinfer::Attribute attribute) const {
+    if (attribute.is(bufinfer::Kind::Int))
+      return mlir::IntegerAttr::get(mlir::IntegerType::get(host, 64), attribute.integer());
+    return fromHandle<mlir::Attribute>(attribute.host());
+  }
+
 private:
   template <class T> static bufinfer::HostHandle handleOf(T thing) {
     return reinterpret_cast<bufinfer::HostHandle>(thing.getAsOpaquePointer());
@@ -60,8 +74,14 @@ private:
 
   bufinfer::Type element(mlir::Type type) {
     bufinfer::Type &converted = importedElements[type];
-    if (!converted && mlir::BaseMemRefType::isValidElementType(type))
-      converted = types.opaqueType(llvm::to_string(type), handleOf(type));
+    if (converted || !mlir::BaseMemRefType::isValidElementType(type))
+      return converted;
+    // The planner weighs buffers by their bytes, so it must know the width of a number.
+    const std::string spelling = llvm::to_string(type);
+    converted = types.scalar(spelling);
+    if (!converted)
+      converted = types.opaqueType(spelling, handleOf(type));
+    exportedElements[converted.id()] = type;
     return converted;
   }
 
@@ -96,23 +116,19 @@ private:
   }
 
   mlir::BaseMemRefType convert(bufinfer::MemRefType type) {
-    const auto element = fromHandle<mlir::Type>(type.element().host());
-    const mlir::Attribute space = convert(type.space());
+    mlir::Type element = exportedElements.lookup(type.element().id());
+    if (!element)
+      element = fromHandle<mlir::Type>(type.element().host());
+    const mlir::Attribute space = toMlir(type.space());
     if (!type.isRanked())
       return mlir::UnrankedMemRefType::get(element, space);
     return mlir::MemRefType::get({type.shape().data(), type.rank()}, element,
                                  convert(type.layout(), type.rank()), space);
   }
 
-  mlir::Attribute convert(bufinfer::Attribute attribute) const {
-    if (attribute.is(bufinfer::Kind::Int))
-      return mlir::IntegerAttr::get(mlir::IntegerType::get(host, 64), attribute.integer());
-    return fromHandle<mlir::Attribute>(attribute.host());
-  }
-
   mlir::MemRefLayoutAttrInterface convert(const bufinfer::Layout &layout, unsigned rank) {
     if (layout.map.host() != 0)
-      return mlir::cast<mlir::MemRefLayoutAttrInterface>(convert(layout.map));
+      return mlir::cast<mlir::MemRefLayoutAttrInterface>(toMlir(layout.map));
     if (layout.kind != bufinfer::LayoutKind::Identity)
       return mlir::StridedLayoutAttr::get(host, layout.offset, {layout.strides.data(), rank});
     // Left to itself, MLIR builds this map anew for each type, which costs more than the type.
@@ -128,6 +144,7 @@ private:
   llvm::SmallDenseMap<mlir::Type, bufinfer::Type> importedElements;
   llvm::DenseMap<mlir::Attribute, bufinfer::Attribute> importedAttributes;
   bufinfer::SideTable<mlir::BaseMemRefType> exported;
+  bufinfer::SideTable<mlir::Type> exportedElements;
   std::array<mlir::MemRefLayoutAttrInterface, bufinfer::limits::kRank + 1> identities{};
 };
 

@@ -16,5 +16,11 @@ if(TARGET mlir_compare)
     "^[1-9][0-9]* types equal, 0 differ; MLIR has no answer for 0 and is no reference for 0 files")
 
   bufinfer_test_suite(mlir_adaptor_tests mlir)
-  target_link_libraries(mlir_adaptor_tests PRIVATE bufinfer_mlir_adaptor)
+  target_link_libraries(mlir_adaptor_tests PRIVATE bufinfer::mlir)
+
+  find_program(MLIR_OPT mlir-opt-22)
+  if(MLIR_OPT)
+    add_test(NAME mlir_plugin COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/mlir/run_plugin
+      ${MLIR_OPT} $<TARGET_FILE:bufinfer_mlir_plugin>)
+  endif()
 endif()

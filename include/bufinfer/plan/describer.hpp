@@ -63,11 +63,19 @@ public:
     planning::append(tables.parameterPool, function.parameterFacts, std::move(facts));
   }
 
-  /// Adds a result, after the parameters. Give a token to ask the plan for its type by that.
-  void functionResult(Type type, Token value = {}, std::uint32_t index = kNext) {
-    if (expect(draft.function && open.empty(), "a result comes outside a signature"))
-      tables.values[list(tables.functions[draft.function].results, value, type, index)].origin =
-          Origin::Returned;
+  /// Adds a result, after the parameters. Give a token to ask the plan for its type by that. If
+  /// `rule` is set, it gives the type in place of the boundary.
+  void functionResult(Type type, Token value = {}, std::uint32_t index = kNext,
+                      CustomRule rule = {}) {
+    if (!expect(draft.function && open.empty(), "a result comes outside a signature"))
+      return;
+    planning::Value &result =
+        tables.values[list(tables.functions[draft.function].results, value, type, index)];
+    result.origin = Origin::Returned;
+    if (rule) {
+      result.rule = tables.rules.add({});
+      Rule<planning::RuleInput>(tables.rules[result.rule], tables.rulePool).custom(std::move(rule));
+    }
   }
 
   /// Starts the function's first block.

@@ -195,6 +195,8 @@ public:
     if (conflict)
       tables.conflictMessages[id] = conflict;
   }
+  /// The flows that are stated next take another way out of the op than those before.
+  void beginBranch() { branch = {}; }
   /// The op may go on to `block`. The flows that are stated next take that branch.
   void branchTo(Token block) {
     const planning::BlockId target = draft.mentionBlock(block);

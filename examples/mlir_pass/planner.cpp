@@ -1,0 +1,12 @@
+#include "planner.hpp"
+
+#include <bufinfer/plan.hpp>
+
+namespace bufinfer_mlir {
+
+bufinfer::Result<bufinfer::Plan> runPlanner(const bufinfer::Description &description,
+                                            const bufinfer::PlanOptions &options) {
+  return bufinfer::makePlan(description, options);
+}
+
+} // namespace bufinfer_mlir

@@ -1,0 +1,12 @@
+// The planner, compiled once and apart from MLIR's headers.
+#pragma once
+
+#include <bufinfer/plan/options.hpp>
+#include <bufinfer/plan/plan.hpp>
+
+namespace bufinfer_mlir {
+
+bufinfer::Result<bufinfer::Plan> runPlanner(const bufinfer::Description &description,
+                                            const bufinfer::PlanOptions &options);
+
+} // namespace bufinfer_mlir

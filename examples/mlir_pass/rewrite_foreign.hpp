@@ -1,0 +1,189 @@
+// Lets an op bufferize itself, and fits what it builds to the plan. As in One-Shot Bufferize, it
+// sees each buffer through a `to_tensor`, and the ops in its regions are rewritten before it.
+#pragma once
+
+#include "rewriter.hpp"
+
+#include <mlir/Dialect/Func/IR/FuncOps.h>
+#include <mlir/IR/Iterators.h>
+
+namespace bufinfer_mlir {
+
+class ForeignRewrite : private mlir::RewriterBase::Listener {
+public:
+  ForeignRewrite(Rewriter &rewriter, mlir::bufferization::BufferizationState &shared)
+      : r(rewriter), options(rewriter.program.asker.options()), state(shared) {}
+
+  /// Call it when the ops inside have been rewritten and cleaned up.
+  void rewrite(mlir::Operation *op) {
+    hasRun = true;
+    for (mlir::Region &region : op->getRegions())
+      for (const mlir::BlockArgument argument : region.getArguments())
+        if (mlir::isa<mlir::TensorType>(argument.getType()))
+          connect(argument);
+
+    // The op may be replaced in any way. Whatever replaces its results, this one then uses.
+    r.builder.setInsertionPointAfter(op);
+    const llvm::SmallVector<mlir::Value> results(op->getResults());
+    const llvm::SmallVector<mlir::Type> types(op->getResultTypes());
+    mlir::Operation *anchor =
+        results.empty() ? nullptr
+                        : r.create<mlir::UnrealizedConversionCastOp>(mlir::TypeRange(), results);
+    bufferizeWithAllItBuilds(op);
+    if (!anchor || r.hasFailed)
+      return;
+    r.builder.setInsertionPoint(anchor);
+    for (const auto [old, type, now] : llvm::zip(results, types, anchor->getOperands())) {
+      if (!mlir::isa<mlir::TensorType>(type))
+        r.rename(old, type, now);
+      else if (const std::uint32_t value = r.numberOf(old); !r.hasFailed)
+        r.define(value, fit(bufferOf(now), r.madeType(value), !isNew(value)));
+    }
+    r.retire(anchor);
+  }
+
+  /// Removes the conversions that ops have built around themselves.
+  void finish() {
+    using namespace mlir::bufferization;
+    if (!hasRun && !r.program.hasCustomTensors)
+      return;
+    mlir::IRRewriter rewriter(r.builder.getContext());
+    r.program.root->walk([&](ToBufferOp op) {
+      rewriter.setInsertionPoint(op);
+      auto source = op->getOperand(0).getDefiningOp<ToTensorOp>();
+      if (source && source.getBuffer().getType() == op.getType())
+        rewriter.replaceOp(op, source.getBuffer());
+      else if (source && !isCustomTensor(source.getType()))
+        (void)foldToBufferToTensorPair(rewriter, op, options);
+    });
+    r.program.root->walk<mlir::WalkOrder::PostOrder, mlir::ReverseIterator>(
+        [](mlir::Operation *op) {
+          if (mlir::isa<ToTensorOp, ToBufferOp>(op) && op->use_empty())
+            op->erase();
+        });
+  }
+
+private:
+  void notifyOperationInserted(mlir::Operation *op,
+                               mlir::OpBuilder::InsertPoint previous) override {
+    if (!previous.isSet() && pending.insert(op).second)
+      built.push_back(op);
+  }
+  void notifyOperationErased(mlir::Operation *op) override { pending.erase(op); }
+
+  /// An op may rewrite itself into other ops on tensors, such as `alloc_tensor`. Those run in
+  /// place.
+  void bufferizeWithAllItBuilds(mlir::Operation *first) {
+    mlir::IRRewriter rewriter(first->getContext(), this);
+    built = {first};
+    pending = {first};
+    for (std::size_t next = 0; next < built.size() && !r.hasFailed; ++next) {
+      mlir::Operation *op = built[next];
+      if (!pending.erase(op) || mlir::isa<mlir::bufferization::ToBufferOp>(op))
+        continue;
+      auto own = options.dynCastBufferizableOp(op);
+      if (!own || (next != 0 && !own.hasTensorSemantics()))
+        continue;
+      const llvm::StringRef name = op->getName().getStringRef();
+      rewriter.setInsertionPoint(op);
+      if (mlir::failed(own.bufferize(rewriter, options, state)))
+        r.fail("failed to bufferize op '" + name + "'");
+    }
+  }
+
+  /// The ops inside have used a stand-in for the argument, which stays a tensor for its op to
+  /// convert.
+  void connect(mlir::BlockArgument argument) {
+    const std::uint32_t value = r.numberOf(argument);
+    if (!r.slot(value).buffer)
+      return;
+    r.builder.setInsertionPointToStart(argument.getOwner());
+    const std::size_t kept = r.numDiscardables();
+    r.define(value, fit(bufferOf(argument), r.madeType(value), true));
+    r.sweep(kept);
+  }
+
+  mlir::Value bufferOf(mlir::Value value) {
+    if (mlir::isa<mlir::BaseMemRefType>(value.getType()))
+      return value;
+    if (auto toTensor = value.getDefiningOp<mlir::bufferization::ToTensorOp>())
+      return toTensor.getBuffer();
+    const auto type = mlir::bufferization::getBufferType(value, options, state);
+    if (mlir::succeeded(type))
+      return r.create<mlir::bufferization::ToBufferOp>(type.value_or(nullptr), value);
+    r.fail("could not infer the buffer type of " + mlir_adaptor::nameOf(value));
+    return r.standIn(
+        r.program.types.context().memrefLike(r.program.types.fromMlir(value.getType())));
+  }
+
+  bufinfer::planning::Origin originOf(std::uint32_t value) const {
+    const bufinfer::planning::Tables &tables = r.plan.outcome()->description.tables();
+    return tables[tables.valueByToken.lookup(value)].origin;
+  }
+
+  /// Whether its type is the op's own prediction, and not the join of buffers that were passed on.
+  bool isNew(std::uint32_t value) const {
+    using bufinfer::planning::Origin;
+    return originOf(value) != Origin::Flow && originOf(value) != Origin::LoopResult;
+  }
+
+  /// A buffer that was only passed on has the planned type, even if its op has forgotten that.
+  mlir::Value fit(mlir::Value buffer, bufinfer::MemRefType type, bool wasPassedOn) {
+    if (isCertainCast(r.typeOf(buffer), type) ||
+        (wasPassedOn && isCertainCast(type, r.typeOf(buffer))))
+      return r.cast(buffer, type);
+    return r.duplicate(buffer, type);
+  }
+
+  Rewriter &r;
+  const mlir::bufferization::BufferizationOptions &options;
+  mlir::bufferization::BufferizationState &state;
+  std::vector<mlir::Operation *> built;
+  llvm::DenseSet<mlir::Operation *> pending; ///< Those of `built` that are there, and not done.
+  bool hasRun = false;
+};
+
+/// Gives buffer types to values of a dialect's own tensor types, at ops that only pass them on.
+/// `ForeignRewrite::finish` removes the conversions that this builds.
+class CustomTensors {
+public:
+  explicit CustomTensors(Rewriter &rewriter) : r(rewriter) {}
+
+  /// `type` itself, unless it is such a tensor type.
+  mlir::Type bufferTypeOf(mlir::Type type, mlir::Operation *function = nullptr) {
+    if (!r.program.hasCustomTensors || !isCustomTensor(type))
+      return type;
+    const auto tensor = mlir::cast<mlir::bufferization::TensorLikeType>(type);
+    const Options &options = r.program.options;
+    const auto complain = [&] { return mlir::emitError(r.location); };
+    const mlir::Type buffer =
+        function ? options.functionArgTypeConverterFn(
+                       tensor, {}, mlir::dyn_cast<mlir::func::FuncOp>(function), options)
+                 : tensor.getBufferType(options, complain).value_or(nullptr);
+    if (!buffer)
+      r.fail("'" + llvm::to_string(type) + "' gives no buffer type");
+    return buffer ? buffer : type;
+  }
+
+  /// `function` is the one whose signature the values belong to, if any.
+  void convertOperands(mlir::Operation *op, mlir::Operation *function) {
+    for (mlir::OpOperand &operand : op->getOpOperands())
+      if (const mlir::Type type = bufferTypeOf(operand.get().getType(), function);
+          type != operand.get().getType())
+        operand.set(r.create<mlir::bufferization::ToBufferOp>(type, operand.get()));
+  }
+
+  void convert(mlir::Value value, mlir::Operation *function) {
+    const mlir::Type tensor = value.getType();
+    value.setType(bufferTypeOf(tensor, function));
+    if (value.getType() == tensor)
+      return;
+    auto back = r.create<mlir::bufferization::ToTensorOp>(tensor, value);
+    value.replaceAllUsesExcept(back, back);
+  }
+
+private:
+  Rewriter &r;
+};
+
+} // namespace bufinfer_mlir
