@@ -1,6 +1,7 @@
 #include "execution/comparison.hpp"
 
 #include "bufinfer/bufinfer.hpp"
+#include "bufinfer/plan/check/check.hpp"
 #include "execution/interpreter.hpp"
 
 #include <unordered_map>
@@ -152,6 +153,8 @@ void compareUnder(unsigned setting, const Module &module, const std::vector<Valu
                     .bufferized = true,
                     .onPair = AliasCheck(analysis, tensors, result)};
   expectPrinted("bufferized", run(result.module, setup), report.printed);
+  // It also takes the paths that the run did not.
+  succeeded("checkPlan", checkPlan(analysis.plan(), {.seed = threadOrder}));
 }
 
 /// What a module prints, in two orders of its threads.

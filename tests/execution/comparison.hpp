@@ -31,8 +31,8 @@ struct Comparison {
 };
 
 /// Runs `@main` on values, and bufferized under every setting. All must print the same; the result
-/// must verify and have the predicted types; and what the analysis says of aliases must be true of
-/// its buffers.
+/// must verify and have the predicted types; what the analysis says of aliases must be true of
+/// its buffers; and the checker must accept the plan.
 Comparison compare(const std::string &program, std::uint64_t threadOrder = 0);
 
 /// One step of a comparison, for other tools to go on with.

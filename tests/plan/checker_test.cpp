@@ -139,6 +139,18 @@ TEST_CASE_METHOD(Checked, "Checker: an insert heals its window, and no more") {
   CHECK(isRight() == (back == 0));
 }
 
+TEST_CASE_METHOD(Checked, "Checker: a window that is all of a tensor is all of its copy") {
+  body([&] {
+    slice("%s", "%t", {{0, at("n")}});
+    slice("%all", "%s", {{0, at("n")}});
+    fill("%u", "%all");
+    insert("%r", "%u", "%s", {{0, at("n")}});
+    read("%r");
+  });
+  copy("%r", 1);
+  CHECK(isRight());
+}
+
 TEST_CASE_METHOD(Checked, "Checker: a source must be where the plan says that it is") {
   body([&] {
     slice("%s", "%t", {{at("i"), 4}});
@@ -366,6 +378,15 @@ TEST_CASE_METHOD(Checked, "Checker: a path that leaves the bounds of a tensor ca
     });
     CHECK(isRight());
   }
+  SECTION("a window of all elements that does not start at zero") {
+    body([&] {
+      slice("%a", "%t", {{0, 8}});
+      slice("%b", "%t", {{8, 8}});
+      fill("%f", "%a");
+      read("%b");
+    });
+    CHECK(isRight());
+  }
   SECTION("a cast to another size") {
     body([&] {
       slice("%s", "%t", {{0, 1}}, context.tensor({kDynamic}, f32));
@@ -380,9 +401,13 @@ TEST_CASE_METHOD(Checked, "Checker: a path that leaves the bounds of a tensor ca
 }
 
 TEST_CASE_METHOD(Checked, "Checker: a tensor that is inserted into itself is all of the window") {
-  function("f", {{"%t", context.tensor({kDynamic}, f32)}}, {},
-           [&] { insert("%r", "%t", "%t", {{0, at("n")}}); });
+  function("f", {{"%t", context.tensor({kDynamic}, f32)}}, {}, [&] {
+    insert("%r", "%t", "%t", {{0, at("n")}});
+    slice("%s", "%r", {{0, 8}});
+    insert("%all", "%s", "%r", {});
+  });
   choice("%r", 0).isAlreadyThere = true;
+  choice("%all", 0).isAlreadyThere = true;
   CHECK(isRight());
 }
 
@@ -661,6 +686,21 @@ TEST_CASE_METHOD(Checked, "Checker: a home exists, and is dead while it is lived
     choice("%x").home = homeIn("%t", {{at("k"), 4}});
     CHECK(verdict() == "1: 'fresh' needs a home for %x at an index that does not exist yet");
   }
+}
+
+TEST_CASE_METHOD(Checked, "Checker: a tensor with its home in a host's buffer leaves it alone") {
+  body([&] {
+    fresh("%x", vec);
+    op("materialize", {"%x", "%m"}).materialize(0, 1, kNone);
+    update("%y", "%x");
+    op("load", {"%m"}).read(0);
+  });
+  choice("%x").home = homeIn("%m");
+  choice("materialize %x %m", 0).isAlreadyThere = true;
+  CHECK(verdict() == "4: 'load' reads %m, whose contents are lost; 3: 'update' overwrites them, "
+                     "for a tensor that has its home there");
+  copy("%y", 0);
+  CHECK(isRight());
 }
 
 TEST_CASE_METHOD(Checked, "Checker: a concat leaves alone the operands that are there already") {

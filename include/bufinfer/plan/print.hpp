@@ -145,7 +145,7 @@ private:
     putIf(!value.writable, " read-only");
     putIf(value.exclusive, " exclusive");
     putIf(value.certainlyRuns, " runs");
-    putIf(value.keepsOwnBuffer, " own-buffer");
+    putIf(value.keepsOwnBuffer && value.origin == Origin::Fresh, " own-buffer");
     if (!plan)
       return;
     const ValueChoice &choice = plan->choices.values[id];

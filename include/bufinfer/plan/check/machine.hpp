@@ -42,6 +42,8 @@ public:
         continue;
       }
       const Held made = newBuffer(op, tables[use].value, choice.home);
+      if (!choice.home)
+        memory.places.noteStandIn(made.place, own.place);
       given[use] = choice.placement == Placement::Copied ? copy(op, tables[use].value, own, made)
                                                          : memory.notCopied(own, made, op);
     }
@@ -50,8 +52,11 @@ public:
   /// Does what the plan puts after an op.
   void saveResults(OpId op) {
     for (const ValueId id : tables[tables[op].results])
-      if (choices.values[id].savedFrom && values[id].place)
-        values.set(id, copy(op, id, values[id], memory.allocate(tables[id].type)));
+      if (choices.values[id].savedFrom && values[id].place) {
+        const Held made = memory.allocate(tables[id].type);
+        memory.places.noteStandIn(made.place, values[id].place);
+        values.set(id, copy(op, id, values[id], made));
+      }
   }
 
   Held ownBufferOf(UseId use) {
@@ -82,6 +87,9 @@ public:
 
   /// `op` needs the contents of `held`, which stands for `value`.
   void read(OpId op, ValueId value, const Held &held) {
+    if (const OpId by = held.isHosts && !held.isGuest ? memory.intruderOf(held.place) : OpId())
+      verdict.object(op, {"reads ", tables.nameOf(value), ", whose contents are lost"}, by,
+                     {"overwrites them, for a tensor that has its home there"});
     if (held.isUndefined())
       return;
     noteRead(op, held);
@@ -96,6 +104,8 @@ public:
       verdict.object(access.op, {"writes ", tables.nameOf(value), ", whose buffer is read-only"});
     if (held.isReadOnly)
       return;
+    if (held.isGuest)
+      memory.intrude(access.place, access.op);
     access.writes = true;
     access.isHosts = held.isHosts;
     access.exposure = held.exposure;
@@ -176,7 +186,7 @@ private:
       }
       type = step.tensor;
     }
-    held.isHosts = false;
+    held.isGuest = std::exchange(held.isHosts, false) || held.isGuest;
     return memory.emptied(held);
   }
 

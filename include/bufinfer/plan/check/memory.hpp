@@ -33,6 +33,7 @@ struct Held {
   /// A tensor that must not be written, or a host's buffer that the program promises not to write.
   bool isReadOnly = false;
   bool isHosts = false;
+  bool isGuest = false;  ///< Its memory is a home in a host's buffer.
   ExposureId exposure{}; ///< The last one that its memory went through.
 
   bool isUndefined() const { return !isAllDefined && defined.size == 0; }
@@ -58,6 +59,7 @@ public:
     log.clear();
     buffers.clear();
     shared.clear();
+    intrusions.clear();
     exposures.reset();
     damagePool.clear();
     placePool.clear();
@@ -81,8 +83,12 @@ public:
   }
 
   /// `held` with no contents.
-  Held emptied(const Held &held) const {
-    return {held.place, now(), {}, {}, false, held.isReadOnly, held.isHosts, held.exposure};
+  Held emptied(Held held) const {
+    held.since = now();
+    held.damage = {};
+    held.defined = {};
+    held.isAllDefined = false;
+    return held;
   }
   /// `held` with the contents that its place has now.
   Held filled(const Held &held) const {
@@ -107,9 +113,26 @@ public:
       shared.push_back(buffer);
   }
 
-  /// False if they may differ in an element or in their order.
+  /// Of two places of one size: false if they may differ in an element or in their order.
   bool areSame(PlaceId a, PlaceId b) const {
-    return places.areSameInOrder(a, b) || isGuess(a) || isGuess(b);
+    return places.isAllOf(a, b) || isGuess(a) || isGuess(b);
+  }
+
+  // A guest's write changes the host's buffer behind the program's back. That is harmless only if
+  // the program itself overwrites the place before it reads it.
+
+  void intrude(PlaceId place, OpId op) { intrusions.push_back({place, op}); }
+  void reclaim(PlaceId place) {
+    const auto isCovered = [&](const Damage &damage) { return places.covers(place, damage.place); };
+    const Damage *end = std::remove_if(intrusions.begin(), intrusions.end(), isCovered);
+    intrusions.dropTo(static_cast<std::size_t>(end - intrusions.begin()));
+  }
+  /// The op whose intrusion a read of `place` would see, if any.
+  OpId intruderOf(PlaceId place) const {
+    for (const Damage &damage : intrusions)
+      if (places.mayOverlap(damage.place, place))
+        return damage.by;
+    return {};
   }
 
   List<PlaceId> listOf(Span<PlaceId> parts) {
@@ -241,6 +264,7 @@ private:
 
   Vector<Buffer> buffers; ///< By the index of their place.
   Vector<PlaceId> shared;
+  Vector<Damage> intrusions;
   Table<ExposureId, Exposure> exposures;
   Vector<Damage> damagePool;
   Vector<PlaceId> placePool;

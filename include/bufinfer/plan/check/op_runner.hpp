@@ -118,7 +118,7 @@ private:
   bool isThere(UseId source, PlaceId target) {
     const PlaceId place = machine.given[source].place;
     if (!machine.choices.uses[source].isAlreadyThere)
-      return memory.places.areSameInOrder(place, target);
+      return memory.places.isAllOf(place, target);
     if (!memory.areSame(place, target))
       verdict.object(
           op, {"skips its copy of ", verdict.nameOf(source), ", which may not be there already"});
@@ -142,6 +142,8 @@ private:
       machine.write({.place = target, .op = op, .use = id}, use.value, dest);
     if (!firstOutput)
       firstOutput = dest.place;
+    if (dest.isHosts && !dest.isGuest && use.inserted)
+      memory.reclaim(target);
     if (dest.isHosts)
       return dest;
     if (!use.inserted || !machine.given[use.inserted].isUndefined())

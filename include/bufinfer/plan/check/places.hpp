@@ -28,6 +28,7 @@ struct Place {
   std::uint32_t depth = 0;
   PlaceId firstChild{};
   PlaceId nextSibling{};
+  PlaceId original{}; ///< Of a buffer that stands in for another place: what tells its size.
 };
 
 class Places {
@@ -45,6 +46,10 @@ public:
   PlaceId newBuffer(Type type) {
     return places.add({.isEmpty = type.numElements() == 0, .type = type, .buffer = places.next()});
   }
+  /// The new `buffer` has as many elements as `original`.
+  void noteStandIn(PlaceId buffer, PlaceId original) {
+    places[buffer].original = sizedLike(original);
+  }
   PlaceId somePartOf(PlaceId parent, Type type) {
     return add(parent, {.kind = Kind::Some, .type = type});
   }
@@ -52,18 +57,16 @@ public:
   /// A window of `parent`, which has the type `whole`. No dimension is left out.
   /// `source`, unless it is null, is known to have as many elements as the window.
   PlaceId window(PlaceId parent, Type whole, Span<Extent> extents, PlaceId source = {}) {
-    bool goesForward = true;
     bool moves = true;
-    for (const Extent &extent : extents) {
-      goesForward = goesForward && (extent.isSingle() || extent.step() > 0);
+    for (const Extent &extent : extents)
       moves = moves && (extent.isSingle() || (extent.step() != 0 && extent.step() != kDynamic));
-    }
     const bool isAll =
         moves && (hasAsManyElements(extents, parent, whole) || (source && covers(source, parent)));
-    if (!isAll || !goesForward)
+    if (!isAll || !goesForward(extents))
       return windowOf(parent, extents, isAll);
     for (const Extent &extent : extents)
-      noteZero(extent.offset);
+      if (numElements(extents) != 0)
+        noteZero(extent.offset);
     return parent;
   }
 
@@ -88,6 +91,14 @@ public:
 
   /// Whether both have the same elements in the same order, whatever their shapes.
   bool areSameInOrder(PlaceId a, PlaceId b) const { return inOrder(a) == inOrder(b); }
+
+  /// The same, given that `part` has as many elements as `whole`.
+  bool isAllOf(PlaceId part, PlaceId whole) const {
+    for (part = inOrder(part); part != inOrder(whole); part = inOrder(places[part].parent))
+      if (places[part].kind != Kind::Window || !goesForward(extentsOf(part)))
+        return false;
+    return true;
+  }
 
   /// False only if they are certain to share no element.
   bool mayOverlap(PlaceId a, PlaceId b) const {
@@ -143,6 +154,9 @@ private:
   PlaceId inOrder(PlaceId id) const {
     return places[id].kind == Kind::Reshaped ? places[id].parent : id;
   }
+  PlaceId sizedLike(PlaceId id) const {
+    return places[inOrder(id)].original ? places[inOrder(id)].original : inOrder(id);
+  }
   PlaceId ancestorAt(PlaceId id, std::uint32_t depth) const {
     while (places[id].depth > depth)
       id = places[id].parent;
@@ -156,6 +170,13 @@ private:
     return std::equal(a.begin(), a.end(), b.begin(), b.end(), test);
   }
 
+  static bool goesForward(Span<Extent> extents) {
+    for (const Extent &extent : extents)
+      if (!extent.isSingle() && extent.step() <= 0)
+        return false;
+    return true;
+  }
+
   static std::int64_t numElements(Span<Extent> extents) {
     std::int64_t product = 1;
     for (const Extent &extent : extents)
@@ -164,6 +185,9 @@ private:
   }
 
   std::int64_t numElementsOf(PlaceId id) const {
+    if (const std::int64_t stated = places[id].type.numElements(); stated != kDynamic)
+      return stated;
+    id = sizedLike(id);
     return places[id].type ? places[id].type.numElements() : numElements(extentsOf(id));
   }
 
@@ -173,7 +197,9 @@ private:
       return distance(offset, zero) != 0 && distance(offset, zero) != kDynamic;
     };
     hasLeftBounds = hasLeftBounds || std::any_of(zeros.begin(), zeros.end(), differs);
-    if (offset.unknown != 0)
+    if (offset.unknown == 0)
+      hasLeftBounds = hasLeftBounds || differs({0});
+    else
       zeros.push_back(offset);
   }
 
@@ -181,10 +207,10 @@ private:
     if (const std::int64_t number = numElements(extents); number != kDynamic)
       if (number == whole.numElements() || number == numElementsOf(parent))
         return true;
-    if (places[inOrder(parent)].kind != Kind::Window)
+    if (places[sizedLike(parent)].kind != Kind::Window)
       return false;
     // The parent is a window too, so compare the sizes other than 1, which may be symbols.
-    const Span<Extent> outer = extentsOf(inOrder(parent));
+    const Span<Extent> outer = extentsOf(sizedLike(parent));
     const auto counts = [](const Extent &extent) { return !extent.isSingle(); };
     auto theirs = std::find_if(outer.begin(), outer.end(), counts);
     for (const Extent &extent : extents) {
