@@ -43,10 +43,10 @@ TEST_CASE("an analysis answers questions and leaves the module alone") {
 
   const Module other = parsed(before);
   for (const Value stranger : {Value(), value("%x"), named(other, "%t")}) {
-    CHECK(!analysis.mayAlias(stranger, value("%t")));
+    CHECK(analysis.mayAlias(stranger, value("%t")));
     CHECK(!analysis.isWritable(stranger));
   }
-  CHECK(analysis.isInPlace(named(other, "%copied").owner().use(1)));
+  CHECK(!analysis.isInPlace(named(other, "%copied").owner().use(1)));
 }
 
 TEST_CASE("a report shows the write, the later read and the totals") {

@@ -55,8 +55,10 @@ TEST_CASE("a view aliases its source") {
         "%size = tensor.from_elements %c4 : tensor<1xindex> %s = " +
         view;
     INFO(view);
-    CHECK(decisionsOn(ops + writing("%t") + reading("%s")) == "%w copies %t: later-read at %v");
-    CHECK(decisionsOn(ops + writing("%s") + reading("%t")) == "%w copies %s: later-read at %v");
+    CHECK(decisionsOnContiguous(ops + writing("%t") + reading("%s")) ==
+          "%w copies %t: later-read at %v");
+    CHECK(decisionsOnContiguous(ops + writing("%s") + reading("%t")) ==
+          "%w copies %s: later-read at %v");
   }
 }
 
@@ -180,9 +182,9 @@ TEST_CASE("to_buffer writes unless it is read_only, and lives as long as its mem
                                "%view = memref.cast %b : memref<4xf32> to memref<?xf32> ";
   const std::string load = "%l = memref.load %view[%i] : memref<?xf32> ";
   CHECK(decisionsOn(writable + reading("%t")) == "%b copies %t: later-read at %v");
-  CHECK(decisionsOn(readOnly + reading("%t")) == kAllInPlace);
-  CHECK(decisionsOn(readOnly + load + writing("%t")) == kAllInPlace);
-  CHECK_HAS(decisionsOn(readOnly + writing("%t") + load), "%w copies %t: later-read");
+  CHECK(decisionsOnContiguous(readOnly + reading("%t")) == kAllInPlace);
+  CHECK(decisionsOnContiguous(readOnly + load + writing("%t")) == kAllInPlace);
+  CHECK_HAS(decisionsOnContiguous(readOnly + writing("%t") + load), "%w copies %t: later-read");
 }
 
 TEST_CASE("materialize_in_destination must use its destination") {

@@ -14,16 +14,25 @@ inline std::string decisionsOn(const std::string &ops, const std::string &others
   const auto label = [](Op op) {
     return op.result() ? op.result().name() : std::string(op.name());
   };
-  std::string text = analysis.error().message;
+  if (!analysis)
+    return analysis.error().message;
+  std::string text;
   for (const Copy &copy : analysis->copies())
-    text += detail::concat({text.empty() ? "" : "; ", label(copy.operand.op()),
+    text += detail::concat({text.empty() ? "" : "; ", label(copy.op()),
                             copy.placement == Placement::Copied ? " copies " : " allocates ",
-                            copy.operand.value().name(), ": ", nameOf(copy.reason),
+                            copy.value.name(), ": ", nameOf(copy.reason),
                             copy.read ? " at " + label(copy.read.op()) : ""});
   return text;
 }
 
 inline const std::string kAllInPlace;
+
+inline constexpr BoundaryLayout kIdentity = BoundaryLayout::Identity;
+
+/// The same where the arguments are contiguous, so that their layout forces no copy.
+inline std::string decisionsOnContiguous(const std::string &ops, const std::string &others = "") {
+  return decisionsOn(ops, others, {.boundary = kIdentity});
+}
 
 /// `%w`: `value` with one element changed, which is then read.
 inline std::string writing(const std::string &value, const std::string &type = "!t") {

@@ -5,15 +5,15 @@ namespace bufinfer::test {
 TEST_CASE("a tensor stays live where its memref may live on unseen") {
   const std::string exposed = "%b = bufferization.to_buffer %t read_only : !t to memref<4xf32> ";
   const std::string maker = "func.func private @make(memref<4xf32>) -> !t";
-  CHECK(decisionsOn(exposed + writing("%t")) == kAllInPlace);
-  CHECK_HAS(
-      decisionsOn(exposed + "%g = func.call @make(%b) : (memref<4xf32>) -> !t" + writing("%t"),
-                  maker),
-      "%w copies %t");
-  CHECK_HAS(decisionsOn(exposed +
-                        "%box = memref.alloc() : memref<memref<4xf32>> "
-                        "memref.store %b, %box[] : memref<memref<4xf32>>" +
-                        writing("%t")),
+  CHECK(decisionsOnContiguous(exposed + writing("%t")) == kAllInPlace);
+  CHECK_HAS(decisionsOnContiguous(exposed + "%g = func.call @make(%b) : (memref<4xf32>) -> !t" +
+                                      writing("%t"),
+                                  maker),
+            "%w copies %t");
+  CHECK_HAS(decisionsOnContiguous(exposed +
+                                  "%box = memref.alloc() : memref<memref<4xf32>> "
+                                  "memref.store %b, %box[] : memref<memref<4xf32>>" +
+                                  writing("%t")),
             "%w copies %t");
 }
 

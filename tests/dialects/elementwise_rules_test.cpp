@@ -33,8 +33,11 @@ TEST_CASE("each kind of elementwise op has that rule") {
       {"%d = tensor.cast %t : !t to tensor<?xf32> %r = math.exp %d : tensor<?xf32>",
        "%r = memref.alloc(%"},
   };
+  // Otherwise a result may take the buffer of an operand that dies.
+  const std::string keptAlive = " %n0 = tensor.extract %n[%i] : tensor<4xi32> "
+                                "%z0 = tensor.extract %z[%i] : tensor<4xcomplex<f32>>";
   for (const auto &row : rows)
-    CHECK_HAS(onBuffers(inF(operands + row.first)), row.second);
+    CHECK_HAS(onBuffers(inF(operands + row.first + keptAlive)), row.second);
 }
 
 TEST_CASE("an elementwise result is writable, and aliases no operand that is still needed") {

@@ -229,21 +229,19 @@ std::string linalgEffects(const std::string &text) {
   const Result<Module> module = parse(withMatrices().around(text));
   if (!module)
     return module.error().message;
-  const Op op = module->body().front().body().front();
-  Effects effects;
-  effects.reset(op);
-  op.definition().effects(op, effects);
+  const Result<Description> description = describe(*module);
+  if (!description)
+    return description.error().message;
+  const planning::Tables &tables = description->tables();
   std::string letters;
-  for (std::uint32_t i = 0; i < op.operands().size(); ++i) {
-    const Effects::Operand &effect = effects.operands[i];
-    if (!op.operand(i).type().isTensor())
-      continue;
-    if (effect.writes)
-      letters += "RKO"[int(effect.contents)];
-    else if (effect.access == Effects::Access::None)
-      letters += '-';
+  for (const planning::UseId id : tables[planning::OpId{0}].uses) {
+    const planning::Use &use = tables[id];
+    if (!use.writes)
+      letters += "-er"[int(use.reading)];
+    else if (use.reading != planning::Reading::None)
+      letters += 'R';
     else
-      letters += effect.access == Effects::Access::ReadElementwise ? 'e' : 'r';
+      letters += use.keepsContents ? 'K' : 'O';
   }
   return letters;
 }

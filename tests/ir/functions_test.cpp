@@ -97,8 +97,9 @@ TEST_CASE("a callback that gives a wrong type gets a diagnostic") {
 }
 
 TEST_CASE("a private function takes its callers' space, or the default if they disagree") {
-  const std::string far = "%a = bufferization.alloc_tensor() {memory_space = 1} : !h "
-                          "%b = func.call @g(%a) : (!h) -> !h";
+  const std::string far = "%z = bufferization.alloc_tensor() {memory_space = 1} : !h "
+                          "%a = tensor.insert %x into %z[%i] : !h "
+                          "%b = func.call @g(%a) : (!h) -> !h %v = tensor.extract %b[%i] : !h";
   CHECK(predicted(inF(far, kPrivateG), "%b", {.defaultSpace = noDefaultSpace}) ==
         "memref<2xf32, 1>");
   CHECK(predicted(callingG(kPrivateG, far), "%b") == kEitherHalf);

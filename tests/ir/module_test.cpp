@@ -69,12 +69,12 @@ TEST_CASE("decisions are refused once the module is edited") {
   Module module =
       parsed(inF("%w = tensor.insert %x into %t[%i] : !t %v = tensor.extract %t[%i] : !t"));
   const Value written = named(module, "%w");
-  const RewritePlan plan = *planRewrite(module);
-  ModuleEngine<> engine(module, {}, &plan.decisions);
+  const Analysis analysis = *analyze(module);
+  ModuleEngine<> engine(module, {}, &analysis.decisions());
   CHECK(spelled(engine.getBufferType(written)) == "memref<4xf32>");
   module.setOperand(written.owner().use(1), named(module, "%u"));
   CHECK_HAS(spelled(engine.getBufferType(written)), "edited after it was analyzed");
-  CHECK_HAS(rewrite(module, plan, engine, {}, standardBufferOps()).error().message,
+  CHECK_HAS(bufferize(analysis, standardBufferOps()).error().message,
             "edited after it was analyzed");
 }
 

@@ -5,8 +5,6 @@
 
 namespace bufinfer::test {
 
-inline constexpr BoundaryLayout kIdentity = BoundaryLayout::Identity;
-
 /// The new module as text, or the error. It must verify, read back, and have the predicted types.
 inline std::string rewritten(const std::string &text,
                              const Options &options = {.boundary = kIdentity},
@@ -21,8 +19,10 @@ inline std::string rewritten(const std::string &text,
   const Analysis analysis = *analyze(module, options);
   ModuleEngine<> engine(module, options, &analysis.decisions());
   for (const Value value : tensorValues(module))
-    if (const Value buffer = result->bufferOf(value))
+    if (const Value buffer = result->bufferOf(value)) {
+      CHECK(buffer.type().str() == spelled(analysis.getBufferType(value)));
       CHECK(buffer.type().str() == spelled(engine.getBufferType(value)));
+    }
   return print(parsed(print(result->module)));
 }
 

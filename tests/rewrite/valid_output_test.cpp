@@ -96,8 +96,9 @@ TEST_CASE("a reshape copies operands that may not be contiguous") {
   const std::string shape = "%shape = arith.constant dense<4> : tensor<1xindex> ";
   CHECK(opsOf(rewritten("func.func @f(%a: tensor<*xf32>) { " + shape +
                         "%r = tensor.reshape %a(%shape) : (tensor<*xf32>, tensor<1xindex>) -> "
-                        "tensor<4xf32> return }")) ==
-        "global get_global rank alloc dim store alloc reshape copy reshape");
+                        "tensor<4xf32> %c0 = arith.constant 0 : index "
+                        "%v = tensor.extract %r[%c0] : tensor<4xf32> return }")) ==
+        "global get_global rank alloc dim store alloc reshape copy reshape load");
   CHECK(
       opsFor("%both = arith.constant dense<[1, 4]> : tensor<2xindex> "
              "%shape = tensor.extract_slice %both[1] [1] [1] : tensor<2xindex> to tensor<1xindex> "

@@ -1,7 +1,7 @@
 // For how long a value that holds the address of a buffer may be used.
 #pragma once
 
-#include "bufinfer/ir/flow.hpp"
+#include "bufinfer/ir/filter.hpp"
 #include "bufinfer/plan/vocabulary.hpp"
 
 namespace bufinfer::detail {
