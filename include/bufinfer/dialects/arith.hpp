@@ -1,9 +1,9 @@
 // The `arith` dialect. On tensors, all but `constant` and `select` work element by element.
 #pragma once
 
-#include "bufinfer/dialects/elementwise.hpp"
-#include "bufinfer/dialects/linalg.hpp"
-#include "bufinfer/dialects/memref.hpp"
+#include "bufinfer/dialects/families/elementwise.hpp"
+#include "bufinfer/dialects/linalg/core.hpp"
+#include "bufinfer/dialects/memref/core.hpp"
 
 namespace bufinfer::arith {
 

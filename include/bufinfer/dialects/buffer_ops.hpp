@@ -4,7 +4,7 @@
 #include "bufinfer/dialects/arith.hpp"
 #include "bufinfer/dialects/bufferization.hpp"
 #include "bufinfer/dialects/lifetime_ops.hpp"
-#include "bufinfer/dialects/scf.hpp"
+#include "bufinfer/dialects/scf/core.hpp"
 
 namespace bufinfer {
 

@@ -1,7 +1,7 @@
 // The `bufferization` dialect: the ops at the edge between tensors and buffers.
 #pragma once
 
-#include "bufinfer/dialects/memref.hpp"
+#include "bufinfer/dialects/memref/core.hpp"
 
 namespace bufinfer::bufferization {
 

@@ -1,7 +1,7 @@
 // The `builtin` dialect: `module`, and casts between any types.
 #pragma once
 
-#include "bufinfer/dialects/families.hpp"
+#include "bufinfer/dialects/families/common.hpp"
 
 namespace bufinfer::builtin {
 

@@ -1,7 +1,7 @@
 // The `cf` dialect: branches between blocks. Block arguments follow from `successorOperands`.
 #pragma once
 
-#include "bufinfer/dialects/families.hpp"
+#include "bufinfer/dialects/families/common.hpp"
 #include "bufinfer/text/elements.hpp"
 
 namespace bufinfer::cf {

@@ -1,7 +1,7 @@
 // The `complex` dialect. Unlike MLIR's, its ops also take tensors, element by element.
 #pragma once
 
-#include "bufinfer/dialects/elementwise.hpp"
+#include "bufinfer/dialects/families/elementwise.hpp"
 
 namespace bufinfer::complex {
 

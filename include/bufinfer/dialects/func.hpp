@@ -2,7 +2,7 @@
 // `kCall`.
 #pragma once
 
-#include "bufinfer/dialects/families.hpp"
+#include "bufinfer/dialects/families/common.hpp"
 
 namespace bufinfer::func {
 

@@ -1,7 +1,7 @@
 // The `index` dialect.
 #pragma once
 
-#include "bufinfer/dialects/elementwise.hpp"
+#include "bufinfer/dialects/families/elementwise.hpp"
 
 namespace bufinfer::index {
 

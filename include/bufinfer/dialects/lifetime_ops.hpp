@@ -3,8 +3,8 @@
 
 #include "bufinfer/dialects/arith.hpp"
 #include "bufinfer/dialects/cf.hpp"
-#include "bufinfer/dialects/memref_extras.hpp"
-#include "bufinfer/dialects/scf.hpp"
+#include "bufinfer/dialects/memref/extras.hpp"
+#include "bufinfer/dialects/scf/core.hpp"
 
 namespace bufinfer::detail {
 

@@ -1,7 +1,7 @@
 // The `math` dialect.
 #pragma once
 
-#include "bufinfer/dialects/elementwise.hpp"
+#include "bufinfer/dialects/families/elementwise.hpp"
 
 namespace bufinfer::math {
 

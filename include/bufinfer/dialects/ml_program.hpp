@@ -2,8 +2,8 @@
 // `memref.global`, and any other stays as it is.
 #pragma once
 
-#include "bufinfer/dialects/format.hpp"
-#include "bufinfer/dialects/memref.hpp"
+#include "bufinfer/dialects/families/format.hpp"
+#include "bufinfer/dialects/memref/core.hpp"
 #include "bufinfer/types/bufferable.hpp"
 
 namespace bufinfer::ml_program {

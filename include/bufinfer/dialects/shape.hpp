@@ -2,7 +2,7 @@
 // bufferization where they touch tensors.
 #pragma once
 
-#include "bufinfer/dialects/format.hpp"
+#include "bufinfer/dialects/families/format.hpp"
 #include "bufinfer/text/elements.hpp"
 
 namespace bufinfer::shape {

@@ -1,7 +1,7 @@
 // The `ub` dialect: undefined values and behaviour.
 #pragma once
 
-#include "bufinfer/dialects/format.hpp"
+#include "bufinfer/dialects/families/format.hpp"
 
 namespace bufinfer::ub {
 

@@ -2,7 +2,7 @@
 // symbols.
 #pragma once
 
-#include "bufinfer/dialects/format.hpp"
+#include "bufinfer/dialects/families/format.hpp"
 
 namespace bufinfer::affine::detail {
 

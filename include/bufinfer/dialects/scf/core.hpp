@@ -1,7 +1,7 @@
 // The `scf` dialect: structured loops and branches. Its parallel loops are in `scf_parallel.hpp`.
 #pragma once
 
-#include "bufinfer/dialects/families.hpp"
+#include "bufinfer/dialects/families/common.hpp"
 
 namespace bufinfer::scf {
 

@@ -1,7 +1,7 @@
 // How the loops of a structured `linalg` op index its operands, and the shapes that this allows.
 #pragma once
 
-#include "bufinfer/dialects/attribute_checks.hpp"
+#include "bufinfer/dialects/families/attribute_checks.hpp"
 #include "bufinfer/types/affine.hpp"
 
 #include <bit>

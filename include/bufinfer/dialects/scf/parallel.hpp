@@ -1,7 +1,7 @@
 // The parallel loops of the `scf` dialect.
 #pragma once
 
-#include "bufinfer/dialects/view_families.hpp"
+#include "bufinfer/dialects/families/views.hpp"
 
 namespace bufinfer::scf {
 

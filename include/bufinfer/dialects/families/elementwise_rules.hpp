@@ -2,7 +2,7 @@
 // writes each result to a new buffer.
 #pragma once
 
-#include "bufinfer/dialects/linalg.hpp"
+#include "bufinfer/dialects/linalg/core.hpp"
 
 namespace bufinfer::family {
 

@@ -2,8 +2,8 @@
 // MLIR 22 the transforms have no rule, so they are unknown ops.
 #pragma once
 
-#include "bufinfer/dialects/linalg_pack_rewrite.hpp"
-#include "bufinfer/dialects/linalg_primitives.hpp"
+#include "bufinfer/dialects/linalg/pack_rewrite.hpp"
+#include "bufinfer/dialects/linalg/primitives.hpp"
 
 namespace bufinfer::linalg {
 

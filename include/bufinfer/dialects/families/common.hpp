@@ -2,9 +2,9 @@
 // into a destination.
 #pragma once
 
-#include "bufinfer/dialects/attribute_checks.hpp"
-#include "bufinfer/dialects/linear_forms.hpp"
-#include "bufinfer/dialects/memory_effects.hpp"
+#include "bufinfer/dialects/families/attribute_checks.hpp"
+#include "bufinfer/dialects/families/linear_forms.hpp"
+#include "bufinfer/dialects/families/memory_effects.hpp"
 #include "bufinfer/ir/flow.hpp"
 #include "bufinfer/ir/registry.hpp"
 #include "bufinfer/ir/type_rule.hpp"

@@ -1,8 +1,8 @@
 // The families of scalar ops, which also apply element by element to vectors and tensors.
 #pragma once
 
-#include "bufinfer/dialects/attribute_checks.hpp"
-#include "bufinfer/dialects/elementwise_rules.hpp"
+#include "bufinfer/dialects/families/attribute_checks.hpp"
+#include "bufinfer/dialects/families/elementwise_rules.hpp"
 
 namespace bufinfer::family {
 

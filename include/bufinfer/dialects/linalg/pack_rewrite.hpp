@@ -3,7 +3,7 @@
 #pragma once
 
 #include "bufinfer/dialects/arith.hpp"
-#include "bufinfer/dialects/scf.hpp"
+#include "bufinfer/dialects/scf/core.hpp"
 
 namespace bufinfer::linalg::detail {
 

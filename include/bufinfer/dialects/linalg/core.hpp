@@ -1,9 +1,9 @@
 // The core of the `linalg` dialect: `generic`, `fill`, and what all structured ops share.
 #pragma once
 
-#include "bufinfer/dialects/attribute_checks.hpp"
-#include "bufinfer/dialects/families.hpp"
-#include "bufinfer/dialects/linalg_indexing.hpp"
+#include "bufinfer/dialects/families/attribute_checks.hpp"
+#include "bufinfer/dialects/families/common.hpp"
+#include "bufinfer/dialects/linalg/indexing.hpp"
 #include "bufinfer/ir/walk.hpp"
 
 namespace bufinfer::linalg {

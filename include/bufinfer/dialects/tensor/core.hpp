@@ -2,7 +2,7 @@
 // `tensor_allocations.hpp`.
 #pragma once
 
-#include "bufinfer/dialects/memref.hpp"
+#include "bufinfer/dialects/memref/core.hpp"
 
 namespace bufinfer::tensor {
 

@@ -1,7 +1,7 @@
 // The parts that the view ops of `tensor` and `memref` share: windows and reassociations.
 #pragma once
 
-#include "bufinfer/dialects/families.hpp"
+#include "bufinfer/dialects/families/common.hpp"
 
 namespace bufinfer {
 

@@ -1,7 +1,7 @@
 // The ops of the `vector` dialect that read and write tensors and memrefs, and `vector.mask`.
 #pragma once
 
-#include "bufinfer/dialects/vector_shapes.hpp"
+#include "bufinfer/dialects/vector/shapes.hpp"
 
 namespace bufinfer::vector {
 

@@ -5,7 +5,7 @@
 // is listed, any).
 #pragma once
 
-#include "bufinfer/dialects/linalg.hpp"
+#include "bufinfer/dialects/linalg/core.hpp"
 
 namespace bufinfer::linalg {
 

@@ -1,7 +1,7 @@
 // A custom form stated as one line of text, for the many ops that need no code for theirs.
 #pragma once
 
-#include "bufinfer/dialects/families.hpp"
+#include "bufinfer/dialects/families/common.hpp"
 
 namespace bufinfer::detail {
 

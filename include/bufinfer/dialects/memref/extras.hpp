@@ -1,8 +1,8 @@
 // The ops of the `memref` dialect that bufferization never builds, but meets in its input.
 #pragma once
 
-#include "bufinfer/dialects/memory_hints.hpp"
-#include "bufinfer/dialects/memref.hpp"
+#include "bufinfer/dialects/families/memory_hints.hpp"
+#include "bufinfer/dialects/memref/core.hpp"
 
 namespace bufinfer::memref {
 

@@ -1,8 +1,8 @@
 // The ops of the `vector` dialect that combine elements: reductions, scans and products.
 #pragma once
 
-#include "bufinfer/dialects/elementwise.hpp"
-#include "bufinfer/dialects/vector_shapes.hpp"
+#include "bufinfer/dialects/families/elementwise.hpp"
+#include "bufinfer/dialects/vector/shapes.hpp"
 
 namespace bufinfer::vector {
 

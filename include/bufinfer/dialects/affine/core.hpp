@@ -1,8 +1,8 @@
 // The `affine` dialect. Its `for` and `if` carry tensors as those of `scf` do.
 #pragma once
 
-#include "bufinfer/dialects/affine_operands.hpp"
-#include "bufinfer/dialects/memory_hints.hpp"
+#include "bufinfer/dialects/affine/operands.hpp"
+#include "bufinfer/dialects/families/memory_hints.hpp"
 #include "bufinfer/text/elements.hpp"
 #include "bufinfer/types/affine.hpp"
 

@@ -1,7 +1,7 @@
 // The `memref` dialect: the ops that tensors are rewritten to.
 #pragma once
 
-#include "bufinfer/dialects/view_families.hpp"
+#include "bufinfer/dialects/families/views.hpp"
 
 #include <bit>
 

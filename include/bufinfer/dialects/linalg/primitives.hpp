@@ -2,7 +2,7 @@
 // `transpose` and `broadcast`; and `softmax`.
 #pragma once
 
-#include "bufinfer/dialects/linalg.hpp"
+#include "bufinfer/dialects/linalg/core.hpp"
 
 namespace bufinfer::linalg {
 

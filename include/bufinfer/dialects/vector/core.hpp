@@ -2,7 +2,7 @@
 // in `vector_memory.hpp`.
 #pragma once
 
-#include "bufinfer/dialects/vector_shapes.hpp"
+#include "bufinfer/dialects/vector/shapes.hpp"
 
 #include <bit>
 
