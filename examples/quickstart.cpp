@@ -3,7 +3,6 @@
 #include <bufinfer/dialects/func.hpp>
 #include <bufinfer/dialects/scf.hpp>
 #include <bufinfer/dialects/tensor.hpp>
-#include <bufinfer/dialects/tensor_allocations.hpp>
 #include <bufinfer/ir/adaptor.hpp>
 #include <bufinfer/ir/walk.hpp>
 

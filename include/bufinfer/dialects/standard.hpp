@@ -1,7 +1,7 @@
 // All the dialects that ship with the library.
 #pragma once
 
-#include "bufinfer/dialects/affine/core.hpp"
+#include "bufinfer/dialects/affine.hpp"
 #include "bufinfer/dialects/arith.hpp"
 #include "bufinfer/dialects/bufferization.hpp"
 #include "bufinfer/dialects/builtin.hpp"
@@ -9,24 +9,16 @@
 #include "bufinfer/dialects/complex.hpp"
 #include "bufinfer/dialects/func.hpp"
 #include "bufinfer/dialects/index.hpp"
-#include "bufinfer/dialects/linalg/core.hpp"
-#include "bufinfer/dialects/linalg/named.hpp"
-#include "bufinfer/dialects/linalg/primitives.hpp"
-#include "bufinfer/dialects/linalg/relayout.hpp"
+#include "bufinfer/dialects/linalg.hpp"
 #include "bufinfer/dialects/math.hpp"
-#include "bufinfer/dialects/memref/core.hpp"
-#include "bufinfer/dialects/memref/extras.hpp"
+#include "bufinfer/dialects/memref.hpp"
 #include "bufinfer/dialects/ml_program.hpp"
 #include "bufinfer/dialects/removed.hpp"
-#include "bufinfer/dialects/scf/core.hpp"
-#include "bufinfer/dialects/scf/parallel.hpp"
+#include "bufinfer/dialects/scf.hpp"
 #include "bufinfer/dialects/shape.hpp"
-#include "bufinfer/dialects/tensor/allocations.hpp"
-#include "bufinfer/dialects/tensor/core.hpp"
+#include "bufinfer/dialects/tensor.hpp"
 #include "bufinfer/dialects/ub.hpp"
-#include "bufinfer/dialects/vector/core.hpp"
-#include "bufinfer/dialects/vector/memory.hpp"
-#include "bufinfer/dialects/vector/reductions.hpp"
+#include "bufinfer/dialects/vector.hpp"
 
 namespace bufinfer {
 
@@ -43,22 +35,14 @@ inline Registry standardOps() {
   func::addTo(registry);
   index::addTo(registry);
   linalg::addTo(registry);
-  linalg::addNamedTo(registry);
-  linalg::addPrimitivesTo(registry);
-  linalg::addRelayoutsTo(registry);
   math::addTo(registry);
   memref::addTo(registry);
-  memref::addExtrasTo(registry);
   ml_program::addTo(registry);
   scf::addTo(registry);
-  scf::addParallelTo(registry);
   shape::addTo(registry);
   tensor::addTo(registry);
-  tensor::addAllocationsTo(registry);
   ub::addTo(registry);
   vector::addTo(registry);
-  vector::addMemoryTo(registry);
-  vector::addReductionsTo(registry);
   return registry;
 }
 

@@ -284,7 +284,9 @@ inline constexpr OpDefinition kFill = [] {
   return op;
 }();
 
-inline void addTo(Registry &registry) { registry.addAll({&kYield, &kIndex, &kGeneric, &kFill}); }
+inline void addCoreTo(Registry &registry) {
+  registry.addAll({&kYield, &kIndex, &kGeneric, &kFill});
+}
 
 namespace detail {
 

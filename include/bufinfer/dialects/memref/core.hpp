@@ -384,7 +384,7 @@ inline constexpr OpDefinition kGetGlobal{
     .memory = [](Op op, Effects &effects) { effects.describer().global(0, op.attr("name").id()); },
 };
 
-inline void addTo(Registry &registry) {
+inline void addCoreTo(Registry &registry) {
   registry.addAll({&kAlloc, &kAlloca, &kDealloc, &kCopy, &kCast, &kDim, &kRank, &kLoad, &kStore,
                    &kSubview, &kCollapseShape, &kExpandShape, &kReshape, &kReinterpretCast,
                    &kGlobal, &kGetGlobal});

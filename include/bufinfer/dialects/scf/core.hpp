@@ -190,7 +190,7 @@ inline constexpr OpDefinition kIndexSwitch{
     .rewrite = family::convert,
 };
 
-inline void addTo(Registry &registry) {
+inline void addCoreTo(Registry &registry) {
   registry.addAll({&kYield, &kFor, &kIf, &kCondition, &kWhile, &kExecuteRegion, &kIndexSwitch});
 }
 

@@ -368,7 +368,7 @@ inline constexpr std::array kUnruled{
                  .verify = detail::verifyScatter},
 };
 
-inline void addTo(Registry &registry) {
+inline void addCoreTo(Registry &registry) {
   registry
       .addAll({&kDim, &kRank, &kExtract, &kInsert, &kExtractSlice, &kInsertSlice,
                &kParallelInsertSlice, &kCast, &kCollapseShape, &kExpandShape, &kReshape})

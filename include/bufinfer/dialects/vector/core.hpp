@@ -349,6 +349,6 @@ inline constexpr std::array kValueOps{
 
 } // namespace detail
 
-inline void addTo(Registry &registry) { registry.addAll(detail::kValueOps); }
+inline void addCoreTo(Registry &registry) { registry.addAll(detail::kValueOps); }
 
 } // namespace bufinfer::vector
