@@ -16,7 +16,7 @@ inline constexpr std::string_view kHelp = R"(usage: bufinfer COMMAND FILE|- [opt
 commands:
   types                        the buffer type of each tensor value
   explain [@function] [%value] why values have their types
-  analyze                      what runs in place, and the reason for each copy
+  analyze                      the reason for each copy, and the bytes that each function holds
   bufferize                    the module on memrefs
   print                        the module as read
 
@@ -45,6 +45,7 @@ bufferization:
 output:
   -o FILE                      replaced only if the command succeeds
   --format=text|json           for types, explain and analyze
+  --format=svg                 for analyze: draw the buffers over time and offset
   --trace                      for types and explain: show the invocation stack at work
   --dot                        for types and explain: the dependencies, for Graphviz
   --split-input-file           treat the parts between "// -----" lines one by one
@@ -78,6 +79,7 @@ struct Arguments {
   bufinfer::Options options;
   bool assumeInPlace = false;
   bool json = false;
+  bool svg = false;
   bool trace = false;
   bool dot = false;
   bool split = false;
@@ -141,6 +143,8 @@ private:
       error = "--trace, --dot and --assume-in-place are for types and explain";
     else if (made.json && !predicts && made.command != Command::Analyze)
       error = "--format=json is for types, explain and analyze";
+    else if (made.svg && (made.command != Command::Analyze || made.split))
+      error = "--format=svg is for analyze, without --split-input-file";
     else if (int{made.json} + int{made.trace} + int{made.dot} > 1)
       error = "--format=json, --trace and --dot exclude each other";
     if (mustInfer || useEncoding)
@@ -164,6 +168,11 @@ private:
     if (value.empty() || value == "1" || value == "True" || value == "TRUE")
       return true;
     return value != "0" && value != "False" && value != "FALSE" && choose({"true", "false"}) == 0;
+  }
+
+  void setFormat(std::size_t choice) {
+    made.json = choice == 1;
+    made.svg = choice == 2;
   }
 
   std::int64_t alignment() {
@@ -234,7 +243,7 @@ private:
                                 ? bufinfer::fullyDynamicLayout
                                 : bufinfer::identityLayout;
     else if (name == "format")
-      made.json = choose({"text", "json"}) == 1;
+      setFormat(choose({"text", "json", "svg"}));
     else if (name == "o" && !value.empty())
       made.output = value;
     else

@@ -71,9 +71,7 @@ private:
       return predict(module, source, &analysis->decisions());
     if (arguments.command == Command::Analyze) {
       if (errors.empty())
-        timed(kPrint, [&] {
-          output.write(arguments.json ? reportJson(*analysis) : reportText(*analysis));
-        });
+        report(*analysis);
       return;
     }
     const Result<Bufferized> result = timed(kRewrite, [&] { return bufferize(*analysis); });
@@ -84,6 +82,21 @@ private:
       succeeded(analysis->getBufferType(value));
     if (errors.empty())
       succeeded(result);
+  }
+
+  /// Unless the command line asks for lifetimes, the report does without those that cannot be had.
+  void report(const Analysis &analysis) {
+    const Result<Lifetimes> lifetimes =
+        timed(kAnalyze, [&] { return planLifetimes(analysis.plan(), lifetimeOptionsOf(options)); });
+    if ((options.freesBuffers() || arguments.svg) && !succeeded(lifetimes))
+      return;
+    const Lifetimes *known = lifetimes ? &*lifetimes : nullptr;
+    timed(kPrint, [&] {
+      if (arguments.svg)
+        output.write(memorySvg(*lifetimes));
+      else
+        output.write(arguments.json ? reportJson(analysis, known) : reportText(analysis, known));
+    });
   }
 
   void printModule(const Module &module) {

@@ -23,12 +23,16 @@ constexpr std::string_view kRefusal = "not bufferizable under the given constrai
 bool isForeign(Op op) { return op && op.name().starts_with("foreign."); }
 
 Options optionsOf(unsigned setting, const std::vector<Value> &tensors = {}) {
-  return {.join = setting % 2 == 0 ? AnyJoin(KeepCommonStrides()) : AnyJoin(PromoteToDynamic()),
-          .boundary = BoundaryLayout(setting / 2 % 3),
-          .copyBeforeWrite = setting + 1 == kSettings,
-          .allowUnknownOps = std::any_of(tensors.begin(), tensors.end(), [](Value tensor) {
-            return isForeign(tensor.definingOp());
-          })};
+  const bool frees = setting >= kSettingsWithoutFrees;
+  return {.join = frees || setting % 2 == 0 ? AnyJoin(KeepCommonStrides())
+                                            : AnyJoin(PromoteToDynamic()),
+          .boundary = BoundaryLayout((frees ? setting - kSettingsWithoutFrees : setting / 2) % 3),
+          .copyBeforeWrite = setting + 1 == kSettingsWithoutFrees,
+          .allowUnknownOps =
+              std::any_of(tensors.begin(), tensors.end(),
+                          [](Value tensor) { return isForeign(tensor.definingOp()); }),
+          .deallocate = frees && setting % 2 == 1,
+          .arena = frees && setting % 2 == 0};
 }
 
 template <class T> T succeeded(const char *stage, Result<T> result) {
@@ -136,6 +140,10 @@ void checkPredictions(const Module &module, const std::vector<Value> &tensors,
     throw Disagreement{"checkTypes", errors[0].message};
 }
 
+void checkFrees(const Result<Lifetimes> &lifetimes) {
+  succeeded("checkLifetimes", checkLifetimes(succeeded("planLifetimes", lifetimes), {.paths = 4}));
+}
+
 void compareUnder(unsigned setting, const Module &module, const std::vector<Value> &tensors,
                   std::uint64_t threadOrder, Comparison &report) {
   const Options options = optionsOf(setting, tensors);
@@ -149,9 +157,14 @@ void compareUnder(unsigned setting, const Module &module, const std::vector<Valu
   succeeded("verify", verify(result.module));
   checkNoTensors(result.module, options);
   checkPredictions(module, tensors, options, analysis.decisions(), result);
-  const Setup setup{.threadOrder = threadOrder,
-                    .bufferized = true,
-                    .onPair = AliasCheck(analysis, tensors, result)};
+  Setup setup{.threadOrder = threadOrder, .bufferized = true, .frees = options.freesBuffers()};
+  if (setup.frees)
+    checkFrees(planLifetimes(analysis.plan(), lifetimeOptionsOf(options)));
+  else // Buffers that are not alive together may share an allocation once they are freed.
+    setup.onPair = AliasCheck(analysis, tensors, result);
+  if (setting < 2)
+    checkFrees(planLifetimes(succeeded("describe", describe(result.module, options)),
+                             {.arena = setting == 1}));
   expectPrinted("bufferized", run(result.module, setup), report.printed);
   // It also takes the paths that the run did not.
   succeeded("checkPlan", checkPlan(analysis.plan(), {.seed = threadOrder}));
@@ -167,12 +180,15 @@ std::string valueSemantics(const Module &module, std::uint64_t threadOrder) {
 } // namespace
 
 std::string spellSetting(unsigned setting) {
-  if (optionsOf(setting).copyBeforeWrite)
+  const Options options = optionsOf(setting);
+  if (options.copyBeforeWrite)
     return "--copy-before-write";
   constexpr std::array boundaries{"infer", "identity", "fully-dynamic"};
-  return detail::concat({setting % 2 == 0 ? "--join=strides" : "--join=dynamic",
-                         " --function-boundary-type-conversion=", boundaries[setting / 2 % 3],
-                         "-layout-map"});
+  const char *first = setting % 2 == 0 ? "--join=strides" : "--join=dynamic";
+  if (options.freesBuffers())
+    first = options.arena ? "--arena" : "--deallocate";
+  return detail::concat({first, " --function-boundary-type-conversion=",
+                         boundaries[std::size_t(options.boundary)], "-layout-map"});
 }
 
 Comparison compare(const std::string &program, std::uint64_t threadOrder) {

@@ -6,8 +6,10 @@
 
 namespace execution {
 
-/// Both joins under each boundary mode, and last `copyBeforeWrite`.
-inline constexpr unsigned kSettings = 7;
+/// Both joins under each boundary mode, then `copyBeforeWrite`.
+inline constexpr unsigned kSettingsWithoutFrees = 7;
+/// After those, `deallocate` and `arena` in turn, with the boundary modes in turn.
+inline constexpr unsigned kSettings = 11;
 /// As the tool's options.
 std::string spellSetting(unsigned setting);
 

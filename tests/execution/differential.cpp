@@ -24,7 +24,7 @@ Instead of checking:
   --bufferized  print it on memrefs; the exit status is 3 if the library may and does refuse it
   --setting=N   for --bufferized. 0, 2 and 4 are the inferred, identity and fully dynamic function
                 boundaries; 1, 3 and 5 the same with --join=dynamic; 6 is --copy-before-write.
-                By default the seeds take them in turn.
+                By default the seeds take these in turn. 7 and 9 are --deallocate, 8 and 10 --arena.
 )";
 
 struct Call {
@@ -89,7 +89,8 @@ int list(const Call &call, std::uint64_t first, std::uint64_t count) {
   for (std::uint64_t seed = first; seed < first + count; ++seed) {
     Listing listing{generateProgram(seed, call.generator)};
     if (call.mode == "--bufferized")
-      listing = bufferizedText(listing.text, call.setting.value_or(unsigned(seed % kSettings)));
+      listing = bufferizedText(listing.text,
+                               call.setting.value_or(unsigned(seed % kSettingsWithoutFrees)));
     else if (call.mode == "--expected")
       listing = expectedOutput(listing.text);
     if (!listing.failure.agrees()) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bufinfer/analysis/analysis.hpp"
-#include "bufinfer/support/json.hpp"
+#include "bufinfer/plan/lifetimes/report.hpp"
 
 namespace bufinfer {
 
@@ -21,8 +21,9 @@ inline AnalysisTotals totalsOf(const Analysis &analysis) {
   return totals;
 }
 
-/// In the style of diagnostics, with source lines, and a last line of totals.
-inline std::string reportText(const Analysis &analysis) {
+/// In the style of diagnostics, with source lines, and a last line of totals. With `lifetimes`,
+/// the memory of each function comes before that line.
+inline std::string reportText(const Analysis &analysis, const Lifetimes *lifetimes = nullptr) {
   std::string out;
   for (const Copy &copy : analysis.copies()) {
     const Op op = copy.op();
@@ -34,12 +35,14 @@ inline std::string reportText(const Analysis &analysis) {
     for (const Note &note : copy.notes())
       out += detail::render(note.location, "note", note.message);
   }
+  if (lifetimes)
+    out += memoryText(*lifetimes);
   const AnalysisTotals totals = totalsOf(analysis);
   return out + detail::concat({"writes: ", totals.writes, ", allocations: ", totals.allocations,
                                ", copies: ", totals.copies, "\n"});
 }
 
-inline std::string reportJson(const Analysis &analysis) {
+inline std::string reportJson(const Analysis &analysis, const Lifetimes *lifetimes = nullptr) {
   std::string out;
   JsonWriter json(out);
   const auto writeUse = [&](Use use) {
@@ -62,7 +65,10 @@ inline std::string reportJson(const Analysis &analysis) {
     json.endObject();
   }
   const AnalysisTotals totals = totalsOf(analysis);
-  json.endArray().newline().key("summary").beginObject();
+  json.endArray();
+  if (lifetimes)
+    writeMemory(json.newline().key("memory"), *lifetimes);
+  json.newline().key("summary").beginObject();
   json.key("writes").number(static_cast<std::int64_t>(totals.writes));
   json.key("allocations").number(static_cast<std::int64_t>(totals.allocations));
   json.key("copies").number(static_cast<std::int64_t>(totals.copies)).endObject().endObject();

@@ -75,7 +75,10 @@ inline Value allocateUnranked(BufferBuilder &r, MemRefType type, Value like) {
   Context &context = r.context();
   const Value rank =
       r.create(memref::kRank, {.operands = {like}, .results = {context.index()}}).result();
-  const Value shape = r.allocate(context.memref({kDynamic}, context.index()), rank);
+  const Value shape =
+      r.create(memref::kAlloca,
+               {.operands = {rank}, .results = {context.memref({kDynamic}, context.index())}})
+          .result();
   const Value zero = r.index(0);
   const Value one = r.index(1);
   const ValueRange length = scf::forLoop(r, zero, rank, one, one, [&](Value dim, ValueRange soFar) {

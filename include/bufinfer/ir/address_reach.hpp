@@ -47,7 +47,7 @@ public:
       if (const Op op = value.definingOp(); op.has(kPure) || value.type().is(Kind::OpaqueType))
         for (const Value operand : op.operands())
           raise(operand, of(value));
-      flowInto(value, &links, flow, {});
+      flowInto(value, &links, flow);
       for (const Use source : flow.sources)
         raise(source.value(), of(value));
       if (flow.kind == Flow::Kind::LoopResult)

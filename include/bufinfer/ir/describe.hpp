@@ -28,10 +28,12 @@ inline Naming namingOf(const Module &module) {
   const auto op = [store = module.share()](Token token) {
     return Op(store.get(), {static_cast<std::uint32_t>(token.number())});
   };
-  return {.valueName = [value](Token token) { return value(token).name(); },
-          .valueLocation = [value](Token token) { return value(token).location(); },
-          .opName = [op](Token token) { return std::string(op(token).name()); },
-          .opLocation = [op](Token token) { return op(token).location(); }};
+  return {
+      .valueName = [value](Token token) { return value(token).name(); },
+      .valueLocation = [value](Token token) { return value(token).location(); },
+      .opName = [op](Token token) { return std::string(op(token).name()); },
+      .opLocation = [op](Token token) { return op(token).location(); },
+      .functionName = [op](Token token) { return concat({"@", Function(op(token)).symbol()}); }};
 }
 
 class ModuleDescriber {

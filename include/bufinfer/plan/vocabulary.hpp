@@ -100,6 +100,7 @@ struct Naming {
   std::function<Location(Token)> valueLocation{};
   std::function<std::string(Token)> opName{};
   std::function<Location(Token)> opLocation{};
+  std::function<std::string(Token)> functionName{};
 };
 
 } // namespace bufinfer

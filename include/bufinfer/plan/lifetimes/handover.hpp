@@ -137,7 +137,7 @@ private:
       return true;
     for (const OpId call : program.callsOf(function)) {
       const ValueId value = program[program[call].results][program.positionOf(result)];
-      if (program[value].lastUse && roots.definedBy(value))
+      if (program[value].lastUse && !roots.isForwarded(value))
         return false;
     }
     return true;

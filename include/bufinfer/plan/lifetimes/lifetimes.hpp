@@ -1,9 +1,9 @@
 // Where each buffer is allocated and freed, as data under the host's own tokens.
 #pragma once
 
-#include "bufinfer/plan/describer.hpp"
 #include "bufinfer/plan/lifetimes/clock.hpp"
 #include "bufinfer/plan/lifetimes/steps.hpp"
+#include "bufinfer/plan/plan.hpp"
 
 namespace bufinfer {
 
@@ -12,6 +12,7 @@ namespace planning::lifetimes {
 /// All that the planner of lifetimes finds, by the ids of the description.
 struct Schedule {
   Description description;
+  Plan plan; ///< It knows nothing if the program is on buffers.
   Clock clock;
   TokenMap<BlockId> blockByToken;
   Buckets<LifetimeStep> steps;   ///< By site.
@@ -58,7 +59,8 @@ public:
     const planning::BlockId id = held->blockByToken.lookup(block);
     return held->steps[id ? held->clock[id].start : kNone];
   }
-  /// Just before the block's terminator, after the copies of that op's operands.
+  /// Just before the block's terminator, after the copies of that op's operands. On tensors, also
+  /// after the copies that the inserts in its regions become.
   Span<LifetimeStep> atEnd(Token block) const {
     const planning::BlockId id = held->blockByToken.lookup(block);
     return held->steps[id ? held->clock[id].end : kNone];

@@ -250,8 +250,6 @@ private:
     RootId previous;
     for (const ValueId result : results) {
       const RootId id = roots.definedBy(result);
-      if (!id)
-        continue;
       if (!isDone[call.callee]) {
         for (const UseId use : previous ? IdRange<UseId>() : call.uses)
           lend(leaderOf(roots.of(use)), id);
@@ -267,7 +265,6 @@ private:
         if (lender && roots[id].isFreedByHand)
           refuse(lender, roots[id].op, "may return it as a result that the program frees");
       });
-      // A result that the caller forwards owns nothing, so any other one can stand for the tie.
       const RootId leader = kinship.leaderOf(returned);
       RootId &first = firstResultOf[leader];
       if (first && roots[first].op == roots[id].op)

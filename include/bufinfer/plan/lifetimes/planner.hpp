@@ -98,14 +98,15 @@ inline Status complete(Findings &found) {
   return Success{};
 }
 
-inline Result<Lifetimes> plan(const Description &description, const Outcome *tensors,
+inline Result<Lifetimes> plan(const Description &description, const Plan &tensors,
                               const LifetimeOptions &options) {
   if (options.alignment < 0 || (options.alignment & (options.alignment - 1)) != 0)
     return Diagnostic{.message = "LifetimeOptions::alignment must be a power of two, or 0"};
   const auto schedule = std::make_shared<Schedule>();
   schedule->description = description;
+  schedule->plan = tensors;
   schedule->clock = Clock(description.tables());
-  Findings found(*schedule, tensors, options);
+  Findings found(*schedule, tensors.outcome(), options);
   if (found.ownership.error)
     return found.ownership.error;
 
@@ -140,7 +141,7 @@ inline Result<Lifetimes> plan(const Description &description, const Outcome *ten
 /// For a program on buffers: frees all that it allocates, or gets from a call, and does not free.
 inline Result<Lifetimes> planLifetimes(const Description &description,
                                        const LifetimeOptions &options = {}) {
-  return planning::lifetimes::plan(description, nullptr, options);
+  return planning::lifetimes::plan(description, {}, options);
 }
 
 /// For the program that a plan makes of tensors. Make the plan with `plansLifetimes`.
@@ -153,7 +154,7 @@ inline Result<Lifetimes> planLifetimes(const Plan &plan, const LifetimeOptions &
   for (const planning::ValueId value : outcome->description.tables().values.ids())
     if (const SharedDiagnostic error = outcome->types.errors.lookup(value))
       return error;
-  return planning::lifetimes::plan(outcome->description, outcome, options);
+  return planning::lifetimes::plan(outcome->description, plan, options);
 }
 
 } // namespace bufinfer

@@ -23,7 +23,7 @@ struct Root {
 
   Kind kind = Kind::Foreign;
   bool isMovable = false; ///< An allocation that steps may replace.
-  bool isUnsaved = false; ///< It is `value` before that is saved.
+  bool isUnsaved = false; ///< It is `value` before that is saved or forwarded.
   bool isFreedByHand = false;
   bool isPassedOn = false; ///< It flows into a merge.
   ValueId value{};         ///< For the new buffer of an operand, that operand's value.
@@ -87,6 +87,7 @@ public:
   RootId of(UseId use) const { return uses[use] ? uses[use] : of(baseOf(use)); }
   /// The root that a value starts; null for a view.
   RootId definedBy(ValueId value) const { return values[value].defined; }
+  bool isForwarded(ValueId value) const { return plan && plan->choices.values[value].forwarded; }
   bool isMerge(ValueId value) const {
     return definedBy(value) && all[definedBy(value)].kind == Kind::Merge;
   }
@@ -216,9 +217,13 @@ private:
       define(value.op && !program[value.op].firstRegion ? Kind::Borrower : Kind::Merge);
       break;
     case Origin::Call:
+      if (choice.forwarded) {
+        root.isUnsaved = true;
+        root.type = plan->types.values[value.partner];
+      }
+      define(Kind::Call);
       if (choice.forwarded)
         return view(choice.forwarded, false);
-      define(Kind::Call);
       break;
     case Origin::Parameter:
       define(Kind::Parameter);

@@ -29,6 +29,7 @@ private:
     Packed needs{}; ///< It is allocated at the start of its life.
     /// It is freed at the end of its life. Otherwise its last buffer is handed on.
     bool isLocal = false;
+    bool isShared = false; ///< Other buffers follow `buffer` in it.
   };
 
   /// Slots that a loop around the region could allocate go to `hoistable`, if there is such a loop.
@@ -101,6 +102,7 @@ private:
           budget.tryHold({kept[taken].needs.life.end + 1, life.start - 1}, slot.needs.bytes)) {
         top = endedBefore[taken];
         kept[taken].needs.life.end = life.end;
+        kept[taken].isShared = true;
         kept[taken].isLocal = slot.isLocal;
         found.add(life.start, {.kind = Step::Reuse,
                                .result = slot.buffer,
@@ -134,13 +136,24 @@ private:
     for (const Slot &slot : temporaries) {
       budget.hold(slot.needs.life, -slot.needs.bytes);
       if (budget.tryHold(loop, slot.needs.bytes)) {
-        hoisted.push_back(slot).needs.life = loop;
+        hoisted.push_back(lengthened(slot, loop));
       } else {
         budget.hold(slot.needs.life, slot.needs.bytes);
         emit(slot);
       }
     }
     return hoisted;
+  }
+
+  /// In each iteration, the first buffer of a shared slot takes it back from the last.
+  Slot lengthened(Slot slot, Interval loop) {
+    if (std::exchange(slot.isShared, false)) {
+      const Ref first = std::exchange(slot.buffer, found.schedule.newVariable());
+      found.add(slot.needs.life.start,
+                {.kind = Step::Reuse, .result = first, .first = slot.buffer, .type = slot.type});
+    }
+    slot.needs.life = loop;
+    return slot;
   }
 
   /// Temporaries that are too large side by side may still fit as views of one allocation.

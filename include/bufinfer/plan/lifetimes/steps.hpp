@@ -24,7 +24,7 @@ struct Ref {
     Value,    ///< The buffer of the host's value `token`.
     Operand,  ///< The buffer that op `token` gets for operand `index`, in place of the operand's
               ///< own.
-    Unsaved,  ///< The buffer that result `token` has before it is saved. See `typeBeforeSaving`.
+    Unsaved,  ///< What the op gives as its result `token`, where that is saved or forwarded.
     Variable, ///< Number `index` of the values that the plan adds. See `numVariables`.
     True,
     False,

@@ -25,9 +25,8 @@ public:
       noteDefinition(id);
     for (const UseId use : program.uses.ids())
       noteUse(use);
-    for (const ValueId value : roots.isForTensors() ? program.values.ids() : IdRange<ValueId>())
-      if (const auto [base, op] = roots.homeOf(value); base)
-        note(roots.of(base), op);
+    for (const ValueId value : program.values.ids())
+      noteNeeds(value);
     times.sort(roots.size());
     targets.sort(program.uses.size());
     births.sort(program.ops.size());
@@ -104,6 +103,15 @@ private:
         roots[roots.of(flow.use)].isPassedOn = true;
       }
     }
+  }
+
+  /// A value needs its home. A merge that is a view needs its root, even if nothing uses it.
+  void noteNeeds(ValueId id) {
+    const Value &value = program[id];
+    if (const auto [base, op] = roots.homeOf(id); base)
+      note(roots.of(base), op);
+    if (!roots.flowsInto(id).empty() && !roots.definedBy(id) && isTracked(roots.of(id)))
+      times.add(roots.of(id).index, value.op ? clock[value.op].end : clock[value.block].start);
   }
 
   void noteUse(UseId id) {
