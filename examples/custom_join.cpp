@@ -1,5 +1,5 @@
 // Joins of your own: one for a back end with few kinds of kernels, and one that never settles.
-#include "toy_compiler/report.hpp"
+#include "image_adaptor/report.hpp"
 
 using bufinfer::Context;
 using bufinfer::Layout;
@@ -25,21 +25,21 @@ struct NextOffset {
   }
 };
 
-template <class Join> void report(const char *title, const toy::Program &program) {
+template <class Join> void report(const char *title, const imaging::Program &program) {
   Context context;
-  bufinfer::Engine<toy::Adaptor, Join> engine(toy::Adaptor{context});
-  toy::report(title, program, engine);
+  bufinfer::Engine<imaging::Adaptor, Join> engine(imaging::Adaptor{context});
+  imaging::report(title, program, engine);
 }
 
 } // namespace
 
 int main() {
-  toy::Program program;
-  toy::Node *frame = program.canvas("frame", {{64, 64}});
-  toy::Node *left = program.crop("left", frame, {0, 0}, {8, 8});
-  toy::Node *right = program.crop("right", frame, {0, 56}, {8, 8});
-  toy::Node *tile = program.loop("tile", left);
-  toy::Program::repeat(tile, program.choose("next", tile, right));
+  imaging::Program program;
+  imaging::Node *frame = program.canvas("frame", {{64, 64}});
+  imaging::Node *left = program.crop("left", frame, {0, 0}, {8, 8});
+  imaging::Node *right = program.crop("right", frame, {0, 56}, {8, 8});
+  imaging::Node *tile = program.loop("tile", left);
+  imaging::Program::repeat(tile, program.choose("next", tile, right));
 
   report<bufinfer::KeepCommonStrides>("The default join:", program);
   report<bufinfer::PromoteToDynamic>("MLIR's join:", program);

@@ -1,5 +1,5 @@
 // A tensor's encoding decides its memory space and, for an image from outside, its layout.
-#include "toy_compiler/report.hpp"
+#include "image_adaptor/report.hpp"
 
 using bufinfer::Attribute;
 using bufinfer::Context;
@@ -22,13 +22,13 @@ bufinfer::MemRefType importedType(Context &context, TensorType tensor, Attribute
 } // namespace
 
 int main() {
-  toy::Program program;
-  toy::Node *camera = program.import("camera", {{480, 640}, &toy::kGray, "pitched"});
-  toy::Node *matrix = program.import("matrix", {{32, 16}, &toy::kGray, "fortran"});
+  imaging::Program program;
+  imaging::Node *camera = program.import("camera", {{480, 640}, &imaging::kGray, "pitched"});
+  imaging::Node *matrix = program.import("matrix", {{32, 16}, &imaging::kGray, "fortran"});
   program.import("other", {{32, 16}});
-  toy::Node *scratch = program.canvas("scratch", {{16, 32}, &toy::kGray, "pitched"});
-  toy::Node *window = program.crop("window", camera, {2, 8}, {16, 32});
-  toy::Node *rows = program.transpose("rows", matrix);
+  imaging::Node *scratch = program.canvas("scratch", {{16, 32}, &imaging::kGray, "pitched"});
+  imaging::Node *window = program.crop("window", camera, {2, 8}, {16, 32});
+  imaging::Node *rows = program.transpose("rows", matrix);
   program.choose("either", window, scratch);
   program.choose("mixed", window, rows);
 
@@ -36,7 +36,7 @@ int main() {
   const auto spaceOf = [&](TensorType tensor) {
     return tensor.encoding().text() == "pitched" ? context.opaqueAttr("#toy.device") : Attribute();
   };
-  bufinfer::Engine engine(toy::Adaptor{context},
+  bufinfer::Engine engine(imaging::Adaptor{context},
                           {.defaultSpace = spaceOf, .unknownType = importedType});
-  toy::report("Pitched images live on the device:", program, engine);
+  imaging::report("Pitched images live on the device:", program, engine);
 }

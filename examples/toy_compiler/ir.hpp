@@ -1,5 +1,5 @@
-// The IR of a toy image compiler. It knows nothing of bufinfer: its nodes point at each other,
-// have no numbers, and have types of their own.
+// The IR of a toy tensor compiler: a graph of nodes that point at each other. Its tensors hold
+// integers and never change. It knows nothing of bufinfer.
 #pragma once
 
 #include <cstdint>
@@ -9,82 +9,91 @@
 
 namespace toy {
 
-struct Pixel {
-  const char *name;
-};
-inline constexpr Pixel kGray{"gray8"};
-inline constexpr Pixel kRgb{"rgb24"};
+using Numbers = std::vector<std::int64_t>;
 
-struct ImageType {
-  std::vector<std::int64_t> sizes;
-  const Pixel *pixel = &kGray;
-  std::string format{}; ///< How a front end wants the image stored; empty if it does not care.
+struct Tensor {
+  std::string name;
+  Numbers shape;
+};
+using Tensors = std::vector<const Tensor *>;
+
+struct Block;
+
+/// A number that may be known only at run time: `plus`, added to the counter of a block.
+struct Position {
+  const Block *counter = nullptr; ///< Null for a constant.
+  std::int64_t plus = 0;
 };
 
 enum class Op : std::uint8_t {
-  Import,    ///< An image from outside the program.
-  Canvas,    ///< A new image.
-  Crop,      ///< A window of its operand.
-  Transpose, ///< Its operand, with rows and columns exchanged.
-  Flatten,   ///< Its operand, as one row.
-  Blur,      ///< Its operand, updated in place.
-  Choose,    ///< One of its operands.
-  Loop,      ///< Its first operand at first, then what the last iteration left in its second.
+  Constant,   ///< Read-only data, which counts up from `position`.
+  Ramp,       ///< The same, computed at run time.
+  Transpose,  ///< Dimension `i` is dimension `dims[i]` of the operand.
+  Broadcast,  ///< Dimension `i` of the operand becomes dimension `dims[i]`.
+  Reshape,    ///< The same elements in another shape.
+  Slice,      ///< A part of the operand, from `position` on along `axis`.
+  Split,      ///< Its results are the operand's parts along `axis`.
+  Concat,     ///< Its operands, one after another along `axis`.
+  Add,        ///< The sum of two operands, element by element.
+  Accumulate, ///< The running sum of the operand, by a kernel that works in place.
+  Update,     ///< The second operand, with the first put in at `position` along `axis`.
+  Matmul,     ///< The product of two matrices, by a device kernel that is all column-major.
+  Download,   ///< The operand, brought to the host's memory.
+  Loop,       ///< Runs its block `position` times. The block's arguments start as the operands.
+  Branch,     ///< Runs its first block if `position` is even, and else its second.
+  Call,       ///< Runs `callee` with `position` as its counter.
+  Yield,      ///< Ends a block, and gives the results of its loop, branch or function.
 };
+
+struct Function;
 
 struct Node {
   Op op;
+  Tensors operands{};
+  Tensors results{};
+  Numbers dims{};
+  std::size_t axis = 0;
+  Position position{};
+  std::vector<const Block *> blocks{};
+  const Function *callee = nullptr;
+};
+
+/// The body of a loop counts its iterations, and that of a function gets a counter from its caller.
+struct Block {
+  Tensors arguments;
+  std::vector<const Node *> nodes;
+
+  const Tensors &yielded() const { return nodes.back()->operands; }
+};
+
+struct Function {
   std::string name;
-  ImageType type;
-  std::vector<Node *> operands{};
-  std::vector<std::int64_t> corner{}; ///< Where a crop starts.
+  const Block *body = nullptr;
 };
 
-class Program {
-public:
-  Node *import(std::string name, ImageType type) {
-    return add({Op::Import, std::move(name), std::move(type)});
-  }
-  Node *canvas(std::string name, ImageType type) {
-    return add({Op::Canvas, std::move(name), std::move(type)});
-  }
-  Node *crop(std::string name, Node *image, std::vector<std::int64_t> corner,
-             std::vector<std::int64_t> sizes) {
-    Node *node = derive(Op::Crop, std::move(name), image, std::move(sizes));
-    node->corner = std::move(corner);
-    return node;
-  }
-  Node *transpose(std::string name, Node *image) {
-    const std::vector<std::int64_t> &sizes = image->type.sizes;
-    return derive(Op::Transpose, std::move(name), image, {sizes[1], sizes[0]});
-  }
-  Node *flatten(std::string name, Node *image) {
-    const std::vector<std::int64_t> &sizes = image->type.sizes;
-    return derive(Op::Flatten, std::move(name), image, {sizes[0] * sizes[1]});
-  }
-  Node *blur(std::string name, Node *image) {
-    return add({Op::Blur, std::move(name), image->type, {image}});
-  }
-  Node *choose(std::string name, Node *first, Node *second) {
-    return add({Op::Choose, std::move(name), first->type, {first, second}});
-  }
-  /// Opens a loop, which `repeat` closes.
-  Node *loop(std::string name, Node *init) {
-    return add({Op::Loop, std::move(name), init->type, {init, init}});
-  }
-  static void repeat(Node *loop, Node *next) { loop->operands[1] = next; }
-
-  const std::deque<Node> &nodes() const { return all; }
-
-private:
-  Node *add(Node node) { return &all.emplace_back(std::move(node)); }
-  Node *derive(Op op, std::string name, Node *image, std::vector<std::int64_t> sizes) {
-    ImageType type = image->type;
-    type.sizes = std::move(sizes);
-    return add({op, std::move(name), std::move(type), {image}});
-  }
-
-  std::deque<Node> all;
+/// The last function is the entry, and no other is called from outside.
+struct Program {
+  std::deque<Function> functions;
+  std::deque<Block> blocks;
+  std::deque<Node> nodes;
+  std::deque<Tensor> tensors;
 };
+
+inline std::int64_t numElements(const Numbers &shape) {
+  std::int64_t product = 1;
+  for (const std::int64_t size : shape)
+    product *= size;
+  return product;
+}
+
+/// Calls `visit` with each index of a shape, in row-major order.
+template <class Visit> void forEachIndex(const Numbers &shape, const Visit &visit) {
+  Numbers index(shape.size());
+  for (std::int64_t left = numElements(shape); left > 0; --left) {
+    visit(index);
+    for (std::size_t dim = shape.size(); dim-- > 0 && ++index[dim] == shape[dim];)
+      index[dim] = 0;
+  }
+}
 
 } // namespace toy

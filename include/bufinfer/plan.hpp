@@ -8,3 +8,4 @@
 #include "bufinfer/plan/lifetimes/svg.hpp"
 #include "bufinfer/plan/planner.hpp"
 #include "bufinfer/plan/print.hpp"
+#include "bufinfer/plan/strided_view.hpp"

@@ -1,8 +1,11 @@
-foreach(example quickstart toy_compiler custom_join encodings custom_op)
+foreach(example quickstart toy_compiler image_adaptor custom_join encodings custom_op)
   add_test(NAME ${example} COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:${example}>
     -DEXPECTED=${CMAKE_CURRENT_SOURCE_DIR}/expected/${example}.txt
     -P ${CMAKE_CURRENT_SOURCE_DIR}/expect_output.cmake)
 endforeach()
+
+bufinfer_test_suite(toy_compiler_tests toy)
+target_include_directories(toy_compiler_tests PRIVATE ${PROJECT_SOURCE_DIR}/examples)
 
 if(NOT MSVC)
   add_test(NAME wrong_adaptor COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER}

@@ -38,6 +38,29 @@ TEST_CASE_METHOD(Described, "An op reads its tensors, may write its buffers, and
   CHECK(tables[valueId("%b")].origin == planning::Origin::Unknown);
 }
 
+TEST_CASE("A value is used only in the region that defines it") {
+  const auto inner = [](Described &d, const std::string &name, Described::Body body) {
+    d.op(name, {});
+    d.region(Runs::Once, body);
+  };
+  const std::string outside = "%x is used outside the region that defines it";
+  CHECK(errorOfCalls([&](Described &d) {
+          inner(d, "a", [&] { d.fresh("%x", d.vec); });
+          d.read("%x");
+        }) == outside);
+  CHECK(errorOfCalls([&](Described &d) {
+          inner(d, "a", [&] { d.argument("%x", d.vec); });
+          d.region(Runs::Once, [&] { d.read("%x"); });
+        }) == outside);
+  CHECK(errorOfCalls([&](Described &d) {
+          inner(d, "a", [&] {
+            d.fresh("%x", d.vec);
+            inner(d, "b", [] {});
+            inner(d, "c", [&] { inner(d, "d", [&] { d.read("%x"); }); });
+          });
+        }).empty());
+}
+
 TEST_CASE("Wrong values and indices are errors of a description") {
   CHECK_WRONG(d.read("%x"), "%x is mentioned, and never defined");
   CHECK_WRONG(d.fresh("%t", d.vec), "%t is defined twice");

@@ -25,6 +25,7 @@ public:
       return;
     for (const ValueId id : tables.values.ids())
       complete(id);
+    findInnerRegions();
     for (const FunctionId id : tables.functions.ids())
       for (const UseId use : tables[id].uses)
         complete(use, id);
@@ -152,11 +153,35 @@ private:
     return false;
   }
 
+  /// Regions are numbered as they begin, so those inside one come right after it.
+  void findInnerRegions() {
+    lastInside.reset(tables.regions.size());
+    for (std::uint32_t index = tables.regions.size(); index-- > 0;) {
+      const RegionId id{index};
+      if (!lastInside[id])
+        lastInside[id] = id;
+      if (const OpId owner = tables[id].op; owner && !lastInside[regionOf(owner)])
+        lastInside[regionOf(owner)] = lastInside[id];
+    }
+  }
+
+  RegionId regionOf(OpId op) const { return tables[tables[op].block].region; }
+
+  bool isInScope(const Value &value, OpId user) const {
+    if (!value.op && !value.block)
+      return true;
+    const RegionId scope = value.op ? regionOf(value.op) : tables[value.block].region;
+    const RegionId used = regionOf(user);
+    return scope.index <= used.index && used.index <= lastInside[scope].index;
+  }
+
   void complete(UseId id, FunctionId function) {
     Use &use = tables.uses[id];
     const Value &value = tables[use.value];
     if (value.function != function || value.origin == Origin::Returned) [[unlikely]]
       failAt(id, {tables.nameOf(use.value), " is no value that the ops of its function can use"});
+    else if (!isInScope(value, use.op)) [[unlikely]]
+      failAt(id, {tables.nameOf(use.value), " is used outside the region that defines it"});
     if (!value.isTensor())
       use.writes = use.writes || !use.stated;
     else if (use.inserted && !use.hasResults && use.window && value.origin != Origin::SharedOutput)
@@ -169,6 +194,7 @@ private:
 
   Draft &draft;
   Tables &tables;
+  Table<RegionId, RegionId> lastInside; ///< The last region in each one; itself if it has none.
 };
 
 } // namespace bufinfer::planning

@@ -37,8 +37,8 @@ struct OperandPlan {
 struct ValuePlan {
   MemRefType type{};
   Home home{}; ///< For a new result.
-  /// For a new result of static shape: allocate its buffer, or take it from its home, already
-  /// before this earlier op of its block, because other results are computed inside it.
+  /// For a new result of static shape: allocate its buffer already before this earlier op of its
+  /// block, because other results are computed inside it. It then has no home.
   Token allocatedBefore{};
   /// For a result of a call: go on with the buffer that was passed as this operand, cast to `type`.
   /// The callee returns that buffer, but a deallocation pass may make it return a clone.

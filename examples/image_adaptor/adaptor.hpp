@@ -1,11 +1,11 @@
-// All that the toy compiler writes to get loop-aware buffer types.
+// All that the image compiler writes to get loop-aware buffer types.
 #pragma once
 
 #include "ir.hpp"
 
 #include <bufinfer/infer.hpp>
 
-namespace toy {
+namespace imaging {
 
 struct Adaptor {
   using Value = const Node *;
@@ -49,4 +49,4 @@ struct Adaptor {
 
 static_assert(bufinfer::checkAdaptor<Adaptor>());
 
-} // namespace toy
+} // namespace imaging

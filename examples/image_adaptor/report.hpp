@@ -1,11 +1,11 @@
-// Prints what an engine predicts for a toy program.
+// Prints what an engine predicts for a program of the image compiler.
 #pragma once
 
 #include "adaptor.hpp"
 
 #include <cstdio>
 
-namespace toy {
+namespace imaging {
 
 template <class Engine> void report(const char *title, const Program &program, Engine &engine) {
   std::printf("%s\n", title);
@@ -18,4 +18,4 @@ template <class Engine> void report(const char *title, const Program &program, E
   }
 }
 
-} // namespace toy
+} // namespace imaging
