@@ -73,6 +73,8 @@ TEST_CASE("Wrong values and indices are errors of a description") {
               op.cast(1, 0), "result #0 is given two origins");
   CHECK_WRONG(d.slice("%s", "%t", {{0, 1}, {0, 1}}),
               "a window needs one axis for each dimension of 'tensor<8xf32>'");
+  CHECK_WRONG(d.op("op", {"%t"}, {{"%r", d.vec}}).collapse(0, 0, {2}),
+              "its groups of dimensions do not make 'tensor<8xf32>' of 'tensor<8xf32>'");
   CHECK_WRONG(d.publish("%t", "%t", {{0, 8}}),
               "an insert into a window needs a result, unless it goes to a shared output");
   CHECK_WRONG(d.op("op", {"%m"}, {{"%r", d.vec}}).cast(0, 0),
@@ -93,6 +95,8 @@ TEST_CASE("Wrong control flow is an error of a description") {
   CHECK_WRONG(d.op("br", {}).branchTo(d.token("^b")); d.read("%t"), "it comes after a branch");
   CHECK_WRONG(d.op("op", {}, {{"%r", d.vec}}).loopResult(0, d.token("%t")),
               "%t is not the argument of its loop that result #0 comes from");
+  CHECK_WRONG(d.op("op", {"%t"}, {{"%r", d.vec}}).sharedOutput(0, d.token("%r"), 0),
+              "%r is not the one shared output of its result");
   CHECK_WRONG(d.call("g", {}),
               "it calls a function that is not described, or that keeps its tensors");
   CHECK_WRONG(auto &op = d.op("call", {}); op.call(0);

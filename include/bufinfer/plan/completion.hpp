@@ -3,6 +3,7 @@
 #pragma once
 
 #include "bufinfer/plan/draft.hpp"
+#include "bufinfer/types/views.hpp"
 
 namespace bufinfer::planning {
 
@@ -84,6 +85,8 @@ private:
       value.origin = value.op && value.isTensor() ? Origin::Fresh : Origin::Unknown;
     for (const Flow &flow : flows)
       checkFlow(flow.use, id);
+    if (value.rule)
+      checkGroups(value);
     if (value.origin == Origin::Operand)
       completeView(value);
     else if (value.origin == Origin::Memory &&
@@ -91,6 +94,9 @@ private:
       failAt(value.op, {"'fromMemory' makes a tensor of a buffer"});
     else if (value.origin == Origin::LoopResult || value.origin == Origin::SharedResult)
       checkPartner(value);
+    else if (value.origin == Origin::SharedOutput &&
+             (!value.block || tables[value.partner].partner != id))
+      failAt(value.source, {tables.nameOf(id), " is not the one shared output of its result"});
     else if (value.isTensor() && (value.origin == Origin::Stack || value.origin == Origin::Global))
       failAt(value.op, {tables.nameOf(id), " is a tensor, and no buffer of the host"});
   }
@@ -103,6 +109,18 @@ private:
              tables.valueOf(use).function != value.function)
       failAt(use, {"operand #", tables[use].operand, " flows into ", tables.nameOf(target),
                    ", which has another type or function"});
+  }
+
+  void checkGroups(const Value &value) {
+    const StatedRule &rule = tables.rules[value.rule];
+    const bool collapses = rule.kind == RuleKind::Collapse;
+    if (!collapses && rule.kind != RuleKind::Expand)
+      return;
+    const RuleInput input = tables.rulePool.inputsOf(rule)[0].value;
+    const Type from = (input.use ? tables.valueOf(input.use) : tables[input.value]).type;
+    if (!detail::groupsFit(tables.rulePool.intsOf(rule), collapses ? value.type : from,
+                           collapses ? from : value.type))
+      failAt(value.op, {"its groups of dimensions do not make '", value.type, "' of '", from, "'"});
   }
 
   void checkPartner(const Value &result) {
