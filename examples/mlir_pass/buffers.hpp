@@ -47,7 +47,12 @@ public:
 
   // Indices.
 
-  Index number(std::int64_t value) { return builder.getIndexAttr(value); }
+  Index number(std::int64_t value) {
+    mlir::Attribute &known = numbers[static_cast<std::uint64_t>(value) % numbers.size()];
+    if (!known || inType(known) != value)
+      known = builder.getIndexAttr(value);
+    return known;
+  }
   static std::int64_t inType(Index index) {
     const auto known = mlir::dyn_cast<mlir::Attribute>(index);
     return known ? mlir::cast<mlir::IntegerAttr>(known).getInt() : bufinfer::kDynamic;
@@ -153,11 +158,11 @@ public:
   /// The window of `whole` that has the shape of `part`.
   mlir::Value window(mlir::Value whole, bufinfer::Type part, llvm::ArrayRef<Index> offsets,
                      llvm::ArrayRef<Index> extents, llvm::ArrayRef<Index> strides) {
-    const auto numbers = [](llvm::ArrayRef<Index> list) {
+    const auto stated = [](llvm::ArrayRef<Index> list) {
       return llvm::map_to_vector(list, inType);
     };
-    const bufinfer::MemRefType type = sliceType(
-        types.context(), typeOf(whole), part, numbers(offsets), numbers(extents), numbers(strides));
+    const bufinfer::MemRefType type = sliceType(types.context(), typeOf(whole), part,
+                                                stated(offsets), stated(extents), stated(strides));
     return discardable(
         create<mlir::memref::SubViewOp>(ranked(type), whole, offsets, extents, strides));
   }
@@ -260,6 +265,7 @@ private:
   mlir_adaptor::TypeConverter &types;
   const Options &options;
   std::vector<mlir::Operation *> discardables;
+  std::array<mlir::Attribute, 61> numbers{}; ///< Recent ones: MLIR is slow to find them again.
 };
 
 } // namespace bufinfer_mlir

@@ -15,10 +15,9 @@ public:
         globals(state.getSymbolTables(), rewritten.options.bufferAlignment) {}
 
   LogicalResult run() {
-    for (auto value = static_cast<std::uint32_t>(program.values.size()); value-- > 0;) {
-      if (const Token before = plan.value(value).allocatedBefore)
-        early[before.number()].push_back(value);
-    }
+    const std::vector<Token> earlyValues = plan.earlyValues();
+    for (const Token value : llvm::reverse(earlyValues))
+      early[plan.value(value).allocatedBefore.number()].push_back(value.number());
     for (std::uint32_t step = 0; step < program.steps.size() && !r.hasFailed;)
       step = visit(step);
     if (r.hasFailed)
@@ -34,11 +33,8 @@ private:
   /// Rewrites one step with all that is inside it, and gives the next.
   std::uint32_t visit(std::uint32_t number) {
     const Step &step = program.steps[number];
-    moveTo(number);
-    if (const auto wanted = early.find(number); wanted != early.end())
-      for (const std::uint32_t value : wanted->second)
-        r.slot(value).early = r.newBuffer(value);
-    prepareOperands(step);
+    if (number >= numPrepared)
+      prepare(number);
     const Rewriter::Mark mark = r.mark();
     if (step.op->getNumRegions() != 0)
       defineArguments(step);
@@ -46,13 +42,13 @@ private:
       inner = visit(inner);
     if (r.hasFailed)
       return step.end;
-    if (step.end != number + 1)
+    if (r.step != number)
       moveTo(number);
-    if (step.kind == Foreign) {
+    if (step.kind != Foreign) {
+      rewriteOp(step);
+    } else if (!step.op->hasTrait<OpTrait::IsTerminator>()) {
       r.cleanUp(mark);
       foreign.rewrite(step.op);
-    } else {
-      rewriteOp(step);
     }
     return step.end;
   }
@@ -66,6 +62,22 @@ private:
   }
 
   // Before the ops inside.
+
+  /// A thread's inserts happen at once, so all of them are prepared before the first.
+  void prepare(std::uint32_t first) {
+    const auto isSibling = [&](const Step &step) {
+      return step.kind == ParallelInsert &&
+             step.op->getBlock() == program.steps[first].op->getBlock();
+    };
+    numPrepared = first;
+    do {
+      moveTo(numPrepared);
+      if (const auto wanted = early.find(numPrepared); wanted != early.end())
+        for (const std::uint32_t value : wanted->second)
+          r.slot(value).early = r.newBuffer(value);
+      prepareOperands(program.steps[numPrepared++]);
+    } while (numPrepared < program.steps.size() && isSibling(program.steps[numPrepared]));
+  }
 
   void prepareOperands(const Step &step) {
     if (step.kind == Mask) // Its uses are those of its terminator, which will pass no tensors.
@@ -258,6 +270,7 @@ private:
   ForeignRewrite foreign;
   CustomTensors custom;
   Globals globals;
+  std::uint32_t numPrepared = 0; ///< The steps whose operands have been set.
   /// By step: the new results whose buffers are wanted before it, the last one first.
   DenseMap<std::uint64_t, SmallVector<std::uint32_t, 1>> early;
   /// By shared output: the buffer that the threads insert into.

@@ -37,7 +37,7 @@ public:
       if (!mlir::isa<mlir::TensorType>(type))
         r.rename(old, type, now);
       else if (const std::uint32_t value = r.numberOf(old); !r.hasFailed)
-        r.define(value, fit(bufferOf(now), r.madeType(value), !isNew(value)));
+        fit(value, bufferOf(now));
     }
     r.retire(anchor);
   }
@@ -75,14 +75,20 @@ private:
   /// place.
   void bufferizeWithAllItBuilds(mlir::Operation *first) {
     mlir::IRRewriter rewriter(first->getContext(), this);
-    built = {first};
-    pending = {first};
+    // A terminator may ask for the types that all others yield, so it has waited until now.
+    built.clear();
+    for (mlir::Region &region : first->getRegions())
+      for (mlir::Block &block : region)
+        if (block.mightHaveTerminator() && block.hasNoSuccessors())
+          built.push_back(&block.back());
+    built.push_back(first);
+    pending.insert_range(built);
     for (std::size_t next = 0; next < built.size() && !r.hasFailed; ++next) {
       mlir::Operation *op = built[next];
       if (!pending.erase(op) || mlir::isa<mlir::bufferization::ToBufferOp>(op))
         continue;
       auto own = options.dynCastBufferizableOp(op);
-      if (!own || (next != 0 && !own.hasTensorSemantics()))
+      if (!own || (op != first && !own.hasTensorSemantics()))
         continue;
       const llvm::StringRef name = op->getName().getStringRef();
       rewriter.setInsertionPoint(op);
@@ -99,7 +105,7 @@ private:
       return;
     r.builder.setInsertionPointToStart(argument.getOwner());
     const std::size_t kept = r.numDiscardables();
-    r.define(value, fit(bufferOf(argument), r.madeType(value), true));
+    fit(value, bufferOf(argument));
     r.sweep(kept);
   }
 
@@ -116,23 +122,26 @@ private:
         r.program.types.context().memrefLike(r.program.types.fromMlir(value.getType())));
   }
 
-  bufinfer::planning::Origin originOf(std::uint32_t value) const {
-    const bufinfer::planning::Tables &tables = r.plan.outcome()->description.tables();
-    return tables[tables.valueByToken.lookup(value)].origin;
+  /// Whether the plan derived the value's type from the buffer that it must be, not from its op.
+  bool isPassedOn(std::uint32_t number) const {
+    using namespace bufinfer::planning;
+    const Tables &tables = r.plan.outcome()->description.tables();
+    const bufinfer::planning::Value &value = tables[tables.valueByToken.lookup(number)];
+    return value.origin == Origin::Flow || value.origin == Origin::LoopResult ||
+           (value.origin == Origin::Operand && value.view != View::Some);
   }
 
-  /// Whether its type is the op's own prediction, and not the join of buffers that were passed on.
-  bool isNew(std::uint32_t value) const {
-    using bufinfer::planning::Origin;
-    return originOf(value) != Origin::Flow && originOf(value) != Origin::LoopResult;
-  }
-
-  /// A buffer that was only passed on has the planned type, even if its op has forgotten that.
-  mlir::Value fit(mlir::Value buffer, bufinfer::MemRefType type, bool wasPassedOn) {
-    if (isCertainCast(r.typeOf(buffer), type) ||
-        (wasPassedOn && isCertainCast(type, r.typeOf(buffer))))
-      return r.cast(buffer, type);
-    return r.duplicate(buffer, type);
+  /// Defines the value as `buffer`. One that was only passed on has the planned type, even if its
+  /// op has forgotten that, and the plan may count on its not being a copy.
+  void fit(std::uint32_t value, mlir::Value buffer) {
+    const bufinfer::MemRefType given = r.typeOf(buffer);
+    const bufinfer::MemRefType planned = r.madeType(value);
+    if (isCertainCast(given, planned) || (isPassedOn(value) && isCertainCast(planned, given)))
+      return r.define(value, r.cast(buffer, planned));
+    if (isPassedOn(value))
+      r.fail("an op that passes on a '" + planned.str() + "' has made a '" + given.str() +
+             "' of it");
+    r.define(value, r.duplicate(buffer, planned));
   }
 
   Rewriter &r;

@@ -21,6 +21,10 @@ if(TARGET mlir_compare)
   bufinfer_test_suite(mlir_adaptor_tests mlir)
   target_link_libraries(mlir_adaptor_tests PRIVATE bufinfer::mlir)
 
+  if(BUFINFER_INSTALL AND CMAKE_BUILD_TYPE STREQUAL Release)
+    add_test(NAME mlir_installed COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/mlir/installed/run
+      ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR})
+  endif()
   find_program(MLIR_OPT mlir-opt-22)
   if(MLIR_OPT)
     add_test(NAME mlir_plugin COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/mlir/run_plugin

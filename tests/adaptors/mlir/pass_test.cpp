@@ -223,6 +223,36 @@ TEST_CASE("MLIR pass: a copy of one repeated element is a fill") {
   CHECK(result.count("memref.copy") == 0);
 }
 
+TEST_CASE("MLIR pass: a thread saves a source before any of its inserts") {
+  const Bufferized result(R"(func.func @f(%a: !m, %b: !m) -> (!m, !m) {
+    %r:2 = scf.forall (%i) in (2) shared_outs(%p = %a, %q = %b) -> (!m, !m) {
+      %x = tensor.extract_slice %p[%i, 0] [1, 2] [1, 1] : !m to tensor<2xf32>
+      %y = tensor.extract_slice %q[%i, 0] [1, 2] [1, 1] : !m to tensor<2xf32>
+      scf.forall.in_parallel {
+        tensor.parallel_insert_slice %y into %p[%i, 0] [1, 2] [1, 1] : tensor<2xf32> into !m
+        tensor.parallel_insert_slice %x into %q[%i, 0] [1, 2] [1, 1] : tensor<2xf32> into !m
+      }
+    }
+    return %r#0, %r#1 : !m, !m
+  })");
+  REQUIRE(result.count("memref.copy") >= 3);
+  const llvm::StringRef first = llvm::StringRef(result.after).split("memref.copy").second;
+  CHECK(first.split('\n').first.contains(", %alloc"));
+}
+
+TEST_CASE("MLIR pass: a reshape takes a contiguous window as it is") {
+  const Bufferized result(R"(func.func @f(%x: f32, %i: index) -> f32 {
+    %all = tensor.splat %x : tensor<8xf32>
+    %start = tensor.extract_slice %all[0] [4] [1] : tensor<8xf32> to !t
+    %shape = arith.constant dense<2> : tensor<2xindex>
+    %r = tensor.reshape %start(%shape) : (!t, tensor<2xindex>) -> !m
+    %y = tensor.extract %r[%i, %i] : !m
+    return %y : f32
+  })");
+  CHECK(result.count("memref.reshape") == 1);
+  CHECK(result.count("memref.alloc") == 1);
+}
+
 TEST_CASE("MLIR pass: ops that are known only by their interfaces") {
   SECTION("one runs in place, unless its operand is still needed") {
     const std::string start = R"(func.func @f(%t: !t) -> (!t, !t) {
