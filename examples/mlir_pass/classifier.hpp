@@ -104,7 +104,7 @@ private:
     return true;
   }
 
-  OpKind refine(mlir::Operation *op, OpKind named, Sorts sorts) {
+  OpKind refine(mlir::Operation *op, OpKind named, Sorts sorts) const {
     using enum OpKind;
     switch (named) {
     case Structured:

@@ -68,7 +68,7 @@ private:
 
   bool isReadElementwise(mlir::OpOperand &operand) {
     if (!firstWritten) {
-      const auto found = llvm::find_if(operands, [&](mlir::OpOperand *other) {
+      auto *const found = llvm::find_if(operands, [&](mlir::OpOperand *other) {
         return op.bufferizesToMemoryWrite(*other, state);
       });
       firstWritten = found == operands.end() ? nullptr : *found;
