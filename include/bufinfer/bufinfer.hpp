@@ -4,6 +4,7 @@
 #include "bufinfer/analysis/analysis.hpp"
 #include "bufinfer/analysis/report.hpp"
 #include "bufinfer/dialects/buffer_ops.hpp"
+#include "bufinfer/dialects/families.hpp"
 #include "bufinfer/dialects/standard.hpp"
 #include "bufinfer/infer.hpp"
 #include "bufinfer/infer/checker.hpp"

@@ -8,9 +8,11 @@ bufinfer_test_suite(toy_compiler_tests toy)
 target_include_directories(toy_compiler_tests PRIVATE ${PROJECT_SOURCE_DIR}/examples)
 
 if(NOT MSVC)
-  add_test(NAME wrong_adaptor COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER}
-    -DFLAGS=${CMAKE_CXX_FLAGS} -DINCLUDE=${PROJECT_SOURCE_DIR}/include
-    -P ${CMAKE_CURRENT_SOURCE_DIR}/wrong_adaptor.cmake)
+  foreach(mistake wrong_adaptor typos)
+    add_test(NAME ${mistake} COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER}
+      -DFLAGS=${CMAKE_CXX_FLAGS} -DINCLUDE=${PROJECT_SOURCE_DIR}/include
+      -P ${CMAKE_CURRENT_SOURCE_DIR}/${mistake}.cmake)
+  endforeach()
 endif()
 
 if(TARGET mlir_compare)

@@ -11,8 +11,16 @@ inline Value constant(Builder &b, Attribute value);
 
 namespace detail {
 
+using family::ScalarForm;
+using family::Width;
+inline constexpr ScalarForm kIntegerExtension{.width = Width::Wider};
+inline constexpr ScalarForm kIntegerTruncation{.overflow = true, .width = Width::Narrower};
+inline constexpr ScalarForm kFloatExtension{.fastMath = true, .width = Width::Wider};
+inline constexpr ScalarForm kFloatTruncation{
+    .roundingMode = true, .fastMath = true, .width = Width::Narrower};
+
 inline constexpr OpDefinition kInteger = family::sameType("n n");
-inline constexpr OpDefinition kFloat = family::sameType("f f", "f");
+inline constexpr OpDefinition kFloat = family::sameType("f f").with(family::kFastMathFlag);
 
 inline constexpr std::array<std::string_view, 16> kFloatPredicates{
     "false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord",
@@ -255,13 +263,14 @@ inline constexpr OpDefinition kIndexCast{
     .rewrite = family::elementwiseRewrite,
 };
 
-inline constexpr OpDefinition kAddI =
-    family::withLinearForm(family::sumForm, detail::kInteger.named("arith.addi", "o"));
-inline constexpr OpDefinition kSubI =
-    family::withLinearForm(family::differenceForm, detail::kInteger.named("arith.subi", "o"));
-inline constexpr OpDefinition kMulI =
-    family::withLinearForm(family::productForm, detail::kInteger.named("arith.muli", "o"));
-inline constexpr OpDefinition kDivUI = detail::kInteger.named("arith.divui", "e");
+inline constexpr OpDefinition kAddI = family::withLinearForm(
+    family::sumForm, detail::kInteger.named("arith.addi").with(family::kOverflowFlag));
+inline constexpr OpDefinition kSubI = family::withLinearForm(
+    family::differenceForm, detail::kInteger.named("arith.subi").with(family::kOverflowFlag));
+inline constexpr OpDefinition kMulI = family::withLinearForm(
+    family::productForm, detail::kInteger.named("arith.muli").with(family::kOverflowFlag));
+inline constexpr OpDefinition kDivUI =
+    detail::kInteger.named("arith.divui").with(family::kExactFlag);
 inline constexpr OpDefinition kRemUI = detail::kInteger.named("arith.remui");
 inline constexpr OpDefinition kAndI = detail::kInteger.named("arith.andi");
 inline constexpr OpDefinition kAddF = detail::kFloat.named("arith.addf");
@@ -271,10 +280,10 @@ inline constexpr OpDefinition kCmpI =
         .named("arith.cmpi");
 
 inline constexpr std::array kOthers{
-    detail::kInteger.named("arith.shli", "o"),
-    detail::kInteger.named("arith.divsi", "e"),
-    detail::kInteger.named("arith.shrsi", "e"),
-    detail::kInteger.named("arith.shrui", "e"),
+    detail::kInteger.named("arith.shli").with(family::kOverflowFlag),
+    detail::kInteger.named("arith.divsi").with(family::kExactFlag),
+    detail::kInteger.named("arith.shrsi").with(family::kExactFlag),
+    detail::kInteger.named("arith.shrui").with(family::kExactFlag),
     detail::kInteger.named("arith.ori"),
     detail::kInteger.named("arith.xori"),
     detail::kInteger.named("arith.ceildivsi"),
@@ -287,8 +296,8 @@ inline constexpr std::array kOthers{
     detail::kInteger.named("arith.minui"),
     family::scalar("n n", "n B", detail::carrySyntax, detail::verifyCarry)
         .named("arith.addui_extended"),
-    family::sameType("n n", "", "_ _").named("arith.mulsi_extended"),
-    family::sameType("n n", "", "_ _").named("arith.mului_extended"),
+    family::sameType("n n", "_ _").named("arith.mulsi_extended"),
+    family::sameType("n n", "_ _").named("arith.mului_extended"),
     detail::kFloat.named("arith.subf"),
     detail::kFloat.named("arith.divf"),
     detail::kFloat.named("arith.remf"),
@@ -296,22 +305,23 @@ inline constexpr std::array kOthers{
     detail::kFloat.named("arith.maxnumf"),
     detail::kFloat.named("arith.minimumf"),
     detail::kFloat.named("arith.minnumf"),
-    family::sameType("f", "f").named("arith.negf"),
+    family::sameType("f").with(family::kFastMathFlag).named("arith.negf"),
     family::scalar("f f", "B", detail::comparisonSyntax, detail::verifyComparison)
-        .named("arith.cmpf", "f"),
-    family::conversion("z", "z", ">").named("arith.extsi"),
-    family::conversion("z", "z", ">").named("arith.extui"),
-    family::conversion("z", "z", "o<").named("arith.trunci"),
-    family::conversion("f", "f", "f>").named("arith.extf"),
-    family::conversion("f", "f", "rf<").named("arith.truncf"),
+        .named("arith.cmpf")
+        .with(family::kFastMathFlag),
+    family::conversion("z", "z").with(detail::kIntegerExtension).named("arith.extsi"),
+    family::conversion("z", "z").with(detail::kIntegerExtension).named("arith.extui"),
+    family::conversion("z", "z").with(detail::kIntegerTruncation).named("arith.trunci"),
+    family::conversion("f", "f").with(detail::kFloatExtension).named("arith.extf"),
+    family::conversion("f", "f").with(detail::kFloatTruncation).named("arith.truncf"),
     family::conversion("z", "f").named("arith.sitofp"),
     family::conversion("z", "f").named("arith.uitofp"),
     family::conversion("f", "z").named("arith.fptosi"),
     family::conversion("f", "z").named("arith.fptoui"),
     family::scalar("_", "_", family::conversionSyntax, detail::verifyBitcast)
         .named("arith.bitcast"),
-    detail::kScaling.named("arith.scaling_extf", "f>"),
-    detail::kScaling.named("arith.scaling_truncf", "rf<"),
+    detail::kScaling.named("arith.scaling_extf").with(detail::kFloatExtension),
+    detail::kScaling.named("arith.scaling_truncf").with(detail::kFloatTruncation),
     family::scalar("_", "_", family::conversionSyntax, detail::verifyIndexCast)
         .named("arith.index_castui"),
 };

@@ -176,7 +176,7 @@ inline constexpr OpDefinition kDeallocTensor{
     .name = "bufferization.dealloc_tensor",
     .operands = "t",
     .results = "",
-    .syntax = memref::kDealloc.syntax,
+    .format = memref::kDealloc.format,
     .effects = [](Op, Effects &effects) { effects.ignore(0); },
     .rewrite = family::convertTo<memref::kDealloc>,
 };

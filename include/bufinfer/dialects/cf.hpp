@@ -141,13 +141,7 @@ inline constexpr OpDefinition kAssert{
     .name = "cf.assert",
     .operands = "b",
     .results = "",
-    .syntax =
-        [](Syntax &s) {
-          s.operand(0);
-          s.token(",");
-          s.attribute("msg");
-          s.attributes();
-        },
+    .format = "%0 , $msg {}",
     .verify = [](Op, Verifier &v) { return v.expectAttr("msg", Kind::String); },
 };
 

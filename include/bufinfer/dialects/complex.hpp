@@ -32,16 +32,20 @@ inline bool verifyPart(Op op, Verifier &v) {
 }
 
 inline constexpr OpDefinition kUnary =
-    family::scalar("_", "_", family::sameTypeSyntax, onComplex<family::verifySameType>, "f");
+    family::scalar("_", "_", family::sameTypeSyntax, onComplex<family::verifySameType>)
+        .with(family::kFastMathFlag);
 inline constexpr OpDefinition kBinary =
-    family::scalar("_ _", "_", family::sameTypeSyntax, onComplex<family::verifySameType>, "f");
+    family::scalar("_ _", "_", family::sameTypeSyntax, onComplex<family::verifySameType>)
+        .with(family::kFastMathFlag);
 inline constexpr OpDefinition kEquality =
     family::scalar("_ _", "B", family::predicateSyntax, onComplex<family::verifyPredicate>);
 
 /// An op that gives a real number.
-inline constexpr OpDefinition kPart = family::scalar(
-    "_", "_", [](Syntax &s) { s.result(partOf(s.context(), family::operandsAndType(s))); },
-    onComplex<verifyPart>, "f");
+inline constexpr OpDefinition kPart =
+    family::scalar(
+        "_", "_", [](Syntax &s) { s.result(partOf(s.context(), family::operandsAndType(s))); },
+        onComplex<verifyPart>)
+        .with(family::kFastMathFlag);
 
 /// `%real, %imaginary {...} : type`, or `[1.0, 2.0] {...} : type` for a constant.
 inline void partsSyntax(Syntax &s) {
@@ -113,7 +117,8 @@ inline constexpr std::array kOps{
     kPart.named("complex.re"),
     kEquality.named("complex.eq"),
     kEquality.named("complex.neq"),
-    family::scalar("_ z", "_", family::powerSyntax, onComplex<family::verifyPower>, "f")
+    family::scalar("_ z", "_", family::powerSyntax, onComplex<family::verifyPower>)
+        .with(family::kFastMathFlag)
         .named("complex.powi"),
     family::scalar("_ _", "_", partsSyntax, verifyCreate).named("complex.create"),
     family::scalar("", "_", partsSyntax, verifyConstant).named("complex.constant"),

@@ -3,6 +3,6 @@
 
 #include "bufinfer/dialects/families/common.hpp"
 #include "bufinfer/dialects/families/elementwise.hpp"
-#include "bufinfer/dialects/families/format.hpp"
 #include "bufinfer/dialects/families/memory_hints.hpp"
+#include "bufinfer/dialects/families/stateful_op.hpp"
 #include "bufinfer/dialects/families/views.hpp"

@@ -232,13 +232,7 @@ inline constexpr OpDefinition kConstantOp{
     .name = "func.constant",
     .operands = "",
     .results = "_",
-    .syntax =
-        [](Syntax &s) {
-          s.attributes();
-          s.attribute("value");
-          s.token(":");
-          s.resultType();
-        },
+    .format = "{} $value : :r",
     .verify =
         [](Op op, Verifier &v) {
           const Function target(v.lookup(op.attr("value")));

@@ -7,10 +7,11 @@ namespace bufinfer::math {
 
 namespace detail {
 
-inline constexpr OpDefinition kUnary = family::sameType("f", "f");
-inline constexpr OpDefinition kBinary = family::sameType("f f", "f");
+inline constexpr OpDefinition kUnary = family::sameType("f").with(family::kFastMathFlag);
+inline constexpr OpDefinition kBinary = family::sameType("f f").with(family::kFastMathFlag);
 inline constexpr OpDefinition kInteger = family::sameType("n");
-inline constexpr OpDefinition kClassify = family::predicate("f", "F");
+inline constexpr family::ScalarForm kHiddenFastMath{.fastMathInDictionary = true};
+inline constexpr OpDefinition kClassify = family::predicate("f").with(kHiddenFastMath);
 
 /// `%x to [%min, %max] flags {...} : type`
 inline void clampSyntax(Syntax &s) {
@@ -68,10 +69,12 @@ inline constexpr std::array kOps{
     kClassify.named("math.isnan"),
     kClassify.named("math.isnormal"),
     family::sameType("n n").named("math.ipowi"),
-    family::sameType("f f f", "f").named("math.fma"),
-    family::sameType("f", "f", "_ _").named("math.sincos"),
+    family::sameType("f f f").with(family::kFastMathFlag).named("math.fma"),
+    family::sameType("f", "_ _").with(family::kFastMathFlag).named("math.sincos"),
     family::power("f n").named("math.fpowi"),
-    family::scalar("f f f", "_", clampSyntax, family::verifySameType).named("math.clampf", "f"),
+    family::scalar("f f f", "_", clampSyntax, family::verifySameType)
+        .named("math.clampf")
+        .with(family::kFastMathFlag),
 };
 
 } // namespace detail

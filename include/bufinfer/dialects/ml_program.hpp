@@ -2,7 +2,7 @@
 // `memref.global`, and any other stays as it is.
 #pragma once
 
-#include "bufinfer/dialects/families/format.hpp"
+#include "bufinfer/dialects/families/common.hpp"
 #include "bufinfer/dialects/memref/core.hpp"
 #include "bufinfer/types/bufferable.hpp"
 
@@ -120,7 +120,7 @@ inline void copyOut(Op op, Rewriter &r, Value global) {
 inline void share(Op op, Rewriter &r, Value global) { r.replace(op.result(), global); }
 inline void copyIn(Op op, Rewriter &r, Value global) { r.copy(r.operand(op, 0), global); }
 
-inline void loadSyntax(Syntax &s) { family::format(s, "$global : :r {}"); }
+inline constexpr Format kLoadFormat = "$global : :r {}";
 
 } // namespace detail
 
@@ -128,7 +128,7 @@ inline constexpr OpDefinition kGlobalLoad{
     .name = "ml_program.global_load",
     .operands = "",
     .results = "_",
-    .syntax = detail::loadSyntax,
+    .format = detail::kLoadFormat,
     .verify = detail::verifyAccess,
     .typeRule =
         [](Value result, TypeRule &rule) {
@@ -148,7 +148,7 @@ inline constexpr OpDefinition kGlobalLoadConst{
     .operands = "",
     .results = "_",
     .traits = kPure,
-    .syntax = detail::loadSyntax,
+    .format = detail::kLoadFormat,
     .verify =
         [](Op op, Verifier &v) {
           return detail::verifyAccess(op, v) &&
@@ -168,7 +168,7 @@ inline constexpr OpDefinition kGlobalStore{
     .name = "ml_program.global_store",
     .operands = "_",
     .results = "",
-    .syntax = [](Syntax &s) { family::format(s, "$global = %0 : :0 {}"); },
+    .format = "$global = %0 : :0 {}",
     .verify =
         [](Op op, Verifier &v) {
           return detail::verifyAccess(op, v) &&

@@ -2,7 +2,7 @@
 // bufferization where they touch tensors.
 #pragma once
 
-#include "bufinfer/dialects/families/format.hpp"
+#include "bufinfer/dialects/families/common.hpp"
 #include "bufinfer/text/elements.hpp"
 
 namespace bufinfer::shape {
@@ -19,38 +19,57 @@ inline bool isExtents(Type type) {
   return type.is(Kind::Tensor) && type.rank() == 1 && type.element().is(Kind::Index);
 }
 
-/// The digits in this dialect's signatures. Null if `type` fits, or else what is wanted.
-inline const char *misfit(Type type, char digit) {
-  switch (digit) {
-  case '1':
-    return isShape(type) || isExtents(type) ? nullptr : "shape or extent tensor";
-  case '2':
-    return isSize(type) || type.is(Kind::Index) ? nullptr : "size or index";
-  case '3':
-    return isNamed(type, "!shape.witness") ? nullptr : "witness";
-  case '4':
-    return type.isShaped() || isValueShape(type) ? nullptr : "shaped or value shape";
-  case '5':
-    return isShape(type) || isSize(type) ? nullptr : "shape or size";
-  case '6':
-    return isShape(type) ? nullptr : "shape";
-  case '7':
-    return isSize(type) ? nullptr : "size";
-  case '8':
-    return isExtents(type) ? nullptr : "1D tensor of index values";
-  default:
-    return nullptr;
+/// What this dialect asks of a type, beyond the letter in a signature.
+struct Wanted {
+  const char *description = "";
+  bool (*holds)(Type) = nullptr; ///< Null for any type.
+
+  bool verify(Verifier &v, Value value, const char *what) const {
+    return !holds || holds(value.type()) ||
+           v.fail({what, " must be ", description, ", but got '", value.type(), "'"});
   }
-}
+};
+
+inline constexpr Wanted kShape{"shape", isShape};
+inline constexpr Wanted kSize{"size", isSize};
+inline constexpr Wanted kExtents{"1D tensor of index values", isExtents};
+inline constexpr Wanted kWitness{"witness", [](Type t) { return isNamed(t, "!shape.witness"); }};
+inline constexpr Wanted kShapeOrExtents{"shape or extent tensor",
+                                        [](Type t) { return isShape(t) || isExtents(t); }};
+inline constexpr Wanted kShapeOrSize{"shape or size",
+                                     [](Type t) { return isShape(t) || isSize(t); }};
+inline constexpr Wanted kSizeOrIndex{"size or index",
+                                     [](Type t) { return isSize(t) || t.is(Kind::Index); }};
+inline constexpr Wanted kShapedOrValueShape{"shaped or value shape",
+                                            [](Type t) { return t.isShaped() || isValueShape(t); }};
+
+inline bool verifyTypes(Op op, Verifier &v);
+
+/// One op of the dialect, and its parameters.
+struct ShapeOp {
+  std::string_view name{};
+  Signature operands{};
+  Signature results = "_";
+  std::array<Wanted, 2> takes{}; ///< By group of operands.
+  Wanted gives{};
+  Format format{};
+  void (*syntax)(Syntax &) = nullptr;
+  bool (*verify)(Op, Verifier &) = verifyTypes;
+
+  constexpr OpDefinition define() const {
+    OpDefinition op = family::formatted(name, operands, results, format, verify);
+    op.syntax = syntax;
+    return op;
+  }
+};
 
 inline bool verifyTypes(Op op, Verifier &v) {
-  const OpDefinition &definition = op.definition();
-  for (unsigned group = 0; group < definition.operands.size(); ++group)
+  const auto &wanted = op.definition().parametersAs<ShapeOp>();
+  for (unsigned group = 0; group < wanted.operands.size(); ++group)
     for (const Value operand : op.group(group))
-      if (const char *wanted = misfit(operand.type(), definition.operands.letter(group)))
-        return v.fail({"operand must be ", wanted, ", but got '", operand.type(), "'"});
-  const char *wanted = misfit(op.result().type(), definition.results.letter(0));
-  return !wanted || v.fail({"result must be ", wanted, ", but got '", op.result().type(), "'"});
+      if (!wanted.takes[group].verify(v, operand, "operand"))
+        return false;
+  return wanted.gives.verify(v, op.result(), "result");
 }
 
 /// A value of the dialect's own types may be an error, which only those types can pass on.
@@ -117,55 +136,165 @@ inline bool verifyConstShape(Op op, Verifier &v) {
                   "expects one element in the result for each extent");
 }
 
-inline constexpr std::string_view kOneToOne = "%0 {} : :0 -> :r";
-inline constexpr std::string_view kTwoToOne = "%0 , %1 {} : :0 , :1 -> :r";
-inline constexpr std::string_view kPredicate = "%0 {} : :0 =i1";
-inline constexpr std::string_view kConstraint = "%0 {} : :0 =!shape.witness";
+inline constexpr Format kOneToOne = "%0 {} : :0 -> :r";
+inline constexpr Format kTwoToOne = "%0 , %1 {} : :0 , :1 -> :r";
+inline constexpr Format kPredicate = "%0 {} : :0 =i1";
+inline constexpr Format kConstraint = "%0 {} : :0 =!shape.witness";
 
-using family::formatted;
-inline constexpr std::array kPlain{
-    formatted("shape.add", "2 2", "2", kTwoToOne, verifyPropagation),
-    formatted("shape.mul", "2 2", "2", kTwoToOne, verifyPropagation),
-    formatted("shape.div", "2 2", "2", kTwoToOne, verifyPropagation),
-    formatted("shape.max", "5 5", "5", kTwoToOne, verifyExtremum),
-    formatted("shape.min", "5 5", "5", kTwoToOne, verifyExtremum),
-    formatted("shape.dim", "4 2", "2", kTwoToOne, verifyTypes),
-    formatted("shape.get_extent", "1 2", "2", kTwoToOne, verifyPropagation),
-    formatted("shape.concat", "1 1", "1", kTwoToOne, verifyTypes),
-    formatted("shape.any", "1*", "1", kOneToOne, verifyTypes),
-    formatted("shape.broadcast", "1*", "1", kOneToOne, verifyPropagation),
-    formatted("shape.rank", "1", "2", kOneToOne, verifyPropagation),
-    formatted("shape.num_elements", "1", "2", kOneToOne, verifyPropagation),
-    formatted("shape.shape_of", "4", "1", kOneToOne, verifyShapeOf),
-    formatted("shape.to_extent_tensor", "1", "t", kOneToOne, verifyToExtents),
-    formatted("shape.from_extents", "2*", "6", "%0 {} : :0 =!shape.shape", verifyTypes),
-    formatted("shape.from_extent_tensor", "8", "6", "%0 {} : :0 =!shape.shape", verifyTypes),
-    formatted("shape.index_to_size", "i", "7", "%0 {} =!shape.size", verifyTypes),
-    formatted("shape.size_to_index", "2", "i", "%0 {} : :0 =index", verifyTypes),
-    formatted("shape.shape_eq", "1*", "b", kPredicate, verifyTypes),
-    formatted("shape.is_broadcastable", "1*", "b", kPredicate, verifyTypes),
-    formatted("shape.cstr_eq", "1*", "3", kConstraint, verifyTypes),
-    formatted("shape.cstr_broadcastable", "1*", "3", kConstraint, verifyAtLeast<2>),
-    formatted("shape.assuming_all", "3*", "3", "%0 {} =!shape.witness", verifyAtLeast<1>),
-    formatted(
-        "shape.cstr_require", "b", "3", "%0 , $msg {} =!shape.witness",
-        [](Op op, Verifier &v) { return verifyTypes(op, v) && v.expectAttr("msg", Kind::String); }),
-    formatted("shape.const_witness", "", "3", "$passing {} =!shape.witness",
-              [](Op op, Verifier &v) {
-                return verifyTypes(op, v) &&
-                       family::verifyInteger(op, v, "passing", op.context().i1());
-              }),
-    formatted("shape.const_size", "", "7", "+value:index {} =!shape.size",
-              [](Op op, Verifier &v) {
-                return verifyTypes(op, v) &&
-                       family::verifyInteger(op, v, "value", op.context().index());
-              }),
-    OpDefinition{.name = "shape.const_shape",
-                 .operands = "",
-                 .results = "1",
-                 .syntax = constShapeSyntax,
-                 .verify = verifyConstShape},
-};
+inline constexpr auto kRows = std::to_array<ShapeOp>({
+    {.name = "shape.add",
+     .operands = "_ _",
+     .takes = {kSizeOrIndex, kSizeOrIndex},
+     .gives = kSizeOrIndex,
+     .format = kTwoToOne,
+     .verify = verifyPropagation},
+    {.name = "shape.mul",
+     .operands = "_ _",
+     .takes = {kSizeOrIndex, kSizeOrIndex},
+     .gives = kSizeOrIndex,
+     .format = kTwoToOne,
+     .verify = verifyPropagation},
+    {.name = "shape.div",
+     .operands = "_ _",
+     .takes = {kSizeOrIndex, kSizeOrIndex},
+     .gives = kSizeOrIndex,
+     .format = kTwoToOne,
+     .verify = verifyPropagation},
+    {.name = "shape.max",
+     .operands = "_ _",
+     .takes = {kShapeOrSize, kShapeOrSize},
+     .gives = kShapeOrSize,
+     .format = kTwoToOne,
+     .verify = verifyExtremum},
+    {.name = "shape.min",
+     .operands = "_ _",
+     .takes = {kShapeOrSize, kShapeOrSize},
+     .gives = kShapeOrSize,
+     .format = kTwoToOne,
+     .verify = verifyExtremum},
+    {.name = "shape.dim",
+     .operands = "_ _",
+     .takes = {kShapedOrValueShape, kSizeOrIndex},
+     .gives = kSizeOrIndex,
+     .format = kTwoToOne},
+    {.name = "shape.get_extent",
+     .operands = "_ _",
+     .takes = {kShapeOrExtents, kSizeOrIndex},
+     .gives = kSizeOrIndex,
+     .format = kTwoToOne,
+     .verify = verifyPropagation},
+    {.name = "shape.concat",
+     .operands = "_ _",
+     .takes = {kShapeOrExtents, kShapeOrExtents},
+     .gives = kShapeOrExtents,
+     .format = kTwoToOne},
+    {.name = "shape.any",
+     .operands = "_*",
+     .takes = {kShapeOrExtents},
+     .gives = kShapeOrExtents,
+     .format = kOneToOne},
+    {.name = "shape.broadcast",
+     .operands = "_*",
+     .takes = {kShapeOrExtents},
+     .gives = kShapeOrExtents,
+     .format = kOneToOne,
+     .verify = verifyPropagation},
+    {.name = "shape.rank",
+     .operands = "_",
+     .takes = {kShapeOrExtents},
+     .gives = kSizeOrIndex,
+     .format = kOneToOne,
+     .verify = verifyPropagation},
+    {.name = "shape.num_elements",
+     .operands = "_",
+     .takes = {kShapeOrExtents},
+     .gives = kSizeOrIndex,
+     .format = kOneToOne,
+     .verify = verifyPropagation},
+    {.name = "shape.shape_of",
+     .operands = "_",
+     .takes = {kShapedOrValueShape},
+     .gives = kShapeOrExtents,
+     .format = kOneToOne,
+     .verify = verifyShapeOf},
+    {.name = "shape.to_extent_tensor",
+     .operands = "_",
+     .results = "t",
+     .takes = {kShapeOrExtents},
+     .format = kOneToOne,
+     .verify = verifyToExtents},
+    {.name = "shape.from_extents",
+     .operands = "_*",
+     .takes = {kSizeOrIndex},
+     .gives = kShape,
+     .format = "%0 {} : :0 =!shape.shape"},
+    {.name = "shape.from_extent_tensor",
+     .operands = "_",
+     .takes = {kExtents},
+     .gives = kShape,
+     .format = "%0 {} : :0 =!shape.shape"},
+    {.name = "shape.index_to_size",
+     .operands = "i",
+     .gives = kSize,
+     .format = "%0 {} =!shape.size"},
+    {.name = "shape.size_to_index",
+     .operands = "_",
+     .results = "i",
+     .takes = {kSizeOrIndex},
+     .format = "%0 {} : :0 =index"},
+    {.name = "shape.shape_eq",
+     .operands = "_*",
+     .results = "b",
+     .takes = {kShapeOrExtents},
+     .format = kPredicate},
+    {.name = "shape.is_broadcastable",
+     .operands = "_*",
+     .results = "b",
+     .takes = {kShapeOrExtents},
+     .format = kPredicate},
+    {.name = "shape.cstr_eq",
+     .operands = "_*",
+     .takes = {kShapeOrExtents},
+     .gives = kWitness,
+     .format = kConstraint},
+    {.name = "shape.cstr_broadcastable",
+     .operands = "_*",
+     .takes = {kShapeOrExtents},
+     .gives = kWitness,
+     .format = kConstraint,
+     .verify = verifyAtLeast<2>},
+    {.name = "shape.assuming_all",
+     .operands = "_*",
+     .takes = {kWitness},
+     .gives = kWitness,
+     .format = "%0 {} =!shape.witness",
+     .verify = verifyAtLeast<1>},
+    {.name = "shape.cstr_require",
+     .operands = "b",
+     .gives = kWitness,
+     .format = "%0 , $msg {} =!shape.witness",
+     .verify = [](Op op,
+                  Verifier &v) { return verifyTypes(op, v) && v.expectAttr("msg", Kind::String); }},
+    {.name = "shape.const_witness",
+     .gives = kWitness,
+     .format = "$passing {} =!shape.witness",
+     .verify =
+         [](Op op, Verifier &v) {
+           return verifyTypes(op, v) && family::verifyInteger(op, v, "passing", op.context().i1());
+         }},
+    {.name = "shape.const_size",
+     .gives = kSize,
+     .format = "+value:index {} =!shape.size",
+     .verify =
+         [](Op op, Verifier &v) {
+           return verifyTypes(op, v) && family::verifyInteger(op, v, "value", op.context().index());
+         }},
+    {.name = "shape.const_shape",
+     .gives = kShapeOrExtents,
+     .syntax = constShapeSyntax,
+     .verify = verifyConstShape},
+});
+inline constexpr std::array kPlain = family::defineEach(kRows);
 
 } // namespace detail
 
@@ -173,7 +302,7 @@ inline constexpr OpDefinition kAssumingYield = family::kYield.named("shape.assum
 
 inline constexpr OpDefinition kAssuming{
     .name = "shape.assuming",
-    .operands = "3",
+    .operands = "_",
     .regions = 1,
     .terminator = &kAssumingYield,
     .syntax =
@@ -183,8 +312,11 @@ inline constexpr OpDefinition kAssuming{
           s.region(true);
           s.attributes();
         },
-    .verify = [](Op op,
-                 Verifier &v) { return detail::verifyTypes(op, v) && family::verifyYields(op, v); },
+    .verify =
+        [](Op op, Verifier &v) {
+          return detail::kWitness.verify(v, op.operand(0), "operand") &&
+                 family::verifyYields(op, v);
+        },
     .flow = family::anyYield,
     .runs = family::once,
     .rewrite = family::convert,

@@ -1,7 +1,7 @@
 // The `ub` dialect: undefined values and behaviour.
 #pragma once
 
-#include "bufinfer/dialects/families/format.hpp"
+#include "bufinfer/dialects/families/common.hpp"
 
 namespace bufinfer::ub {
 

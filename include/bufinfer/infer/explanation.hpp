@@ -39,6 +39,7 @@ inline std::string_view causeName(Cause cause) {
       "join-disagrees", "loop-changes", "join-drops",   "no-inflow"};
   return names[static_cast<std::size_t>(cause)];
 }
+inline std::string_view nameOf(Cause cause) { return causeName(cause); }
 
 /// One value on the way to a cause.
 struct ExplanationStep {

@@ -31,6 +31,13 @@ enum class RuleKind : std::uint8_t {
   FreshWithLayoutOf,
 };
 
+inline std::string_view nameOf(RuleKind value) {
+  return detail::nameAmong(value, {"unknown", "fixed", "fresh", "boundary", "same-as", "merge",
+                                   "loop-carried", "slice", "cast", "expand", "collapse", "custom",
+                                   "invalid", "permute", "broadcast", "fresh-with-layout",
+                                   "fresh-with-layout-of"});
+}
+
 /// A value that a rule reads.
 template <class Value> struct Input {
 

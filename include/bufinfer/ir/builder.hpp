@@ -9,13 +9,14 @@
 
 namespace bufinfer {
 
-/// A parameter for any list of values: one value (none if it is null), a braced list, a vector or
-/// a range. It borrows what it is given.
+/// A parameter for any list of values: one value (none if it is null), a braced list, a vector, a
+/// range, or the results of an op. It borrows what it is given.
 class Values {
 public:
   Values() = default;
   Values(Value value) : range(value.storage(), value.id().index, value ? 1 : 0, false) {}
-  Values(ValueRange range) : range(range) {}
+  Values(ValueRange values) : range(values) {}
+  Values(Op op) : range(op.results()) {}
   Values(std::initializer_list<Value> values) : list(values) {}
   Values(Span<Value> values) : list(values) {}
   Values(const std::vector<Value> &values) : list(values) {}
@@ -24,8 +25,8 @@ public:
   bool empty() const { return size() == 0; }
   /// Null past the end.
   Value operator[](std::size_t i) const { return i < list.size() ? list[i] : range[i]; }
-  detail::IndexIterator<Values> begin() const { return {*this, 0}; }
-  detail::IndexIterator<Values> end() const { return {*this, size()}; }
+  detail::IndexIterator<Values, Value> begin() const { return {*this, 0}; }
+  detail::IndexIterator<Values, Value> end() const { return {*this, size()}; }
 
   std::vector<Type> types() const {
     std::vector<Type> all;
@@ -39,6 +40,10 @@ private:
   ValueRange range;
   Span<Value> list;
 };
+
+/// A list that owns its values. A region's callback names it to return a braced list, of which C++
+/// deduces no type: `[&](ValueRange arguments) -> ValueList { return {a, b}; }`.
+using ValueList = std::vector<Value>;
 
 /// The parts of a new op.
 struct OpSpec {

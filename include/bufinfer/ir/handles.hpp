@@ -12,34 +12,30 @@ namespace bufinfer {
 
 namespace detail {
 
-/// Walks the list `range` by index.
-template <class Range> struct IndexIterator {
-  Range range;
-  std::uint32_t at;
-  auto operator*() const { return range[at]; }
-  IndexIterator &operator++() {
-    ++at;
-    return *this;
-  }
-  bool operator==(const IndexIterator &other) const { return at == other.at; }
-};
-
 /// Handles that are linked through their `next()`.
 template <class T> class Chain {
 public:
   struct Iterator {
+    using iterator_category = std::forward_iterator_tag;
+    using value_type = T;
+    using difference_type = std::ptrdiff_t;
+    using reference = T;
+    using pointer = void;
+
     T item;
     T operator*() const { return item; }
     Iterator &operator++() {
       item = item.next();
       return *this;
     }
+    Iterator operator++(int) { return {std::exchange(item, item.next())}; }
     bool operator==(const Iterator &other) const { return item.id() == other.item.id(); }
   };
 
   explicit Chain(T first) : first(first) {}
   Iterator begin() const { return {first}; }
   Iterator end() const { return {}; }
+  bool empty() const { return !first; }
 
 private:
   T first;
@@ -92,6 +88,10 @@ public:
   /// `%name`, or `%name#1` within a group. A value without a name is called `%_N`.
   std::string name() const;
   Location location() const;
+  template <class Traits>
+  friend detail::Stream<Traits> &operator<<(detail::Stream<Traits> &out, Value value) {
+    return out << value.name() << " : " << value.type();
+  }
 };
 
 /// Some operands, results or arguments.
@@ -122,8 +122,8 @@ public:
     return all;
   }
 
-  detail::IndexIterator<ValueRange> begin() const { return {*this, 0}; }
-  detail::IndexIterator<ValueRange> end() const { return {*this, size()}; }
+  detail::IndexIterator<ValueRange, Value> begin() const { return {*this, 0}; }
+  detail::IndexIterator<ValueRange, Value> end() const { return {*this, size()}; }
 
 private:
   bool isListed() const { return (sizeAndKind & 1U) != 0; }
@@ -158,6 +158,8 @@ public:
 
   ValueRange results() const { return {store, data().firstResult, data().numResults, false}; }
   Value result(std::size_t i = 0) const { return results()[i]; }
+  /// Its one result; null if it has none, or several.
+  operator Value() const { return data().numResults == 1 ? result() : Value(); }
 
   std::uint32_t numSuccessors() const { return data().numSuccessors; }
   Block successor(std::uint32_t i) const;
@@ -184,6 +186,10 @@ public:
   Op enclosing(Trait trait) const;
 
   Location location() const { return store ? store->locate(data().position) : Location{}; }
+  template <class Traits>
+  friend detail::Stream<Traits> &operator<<(detail::Stream<Traits> &out, Op op) {
+    return out << (op ? op.name() : "<<null>>");
+  }
 };
 
 /// One operand of one op.
@@ -202,6 +208,10 @@ public:
   Value value() const { return user.operand(position); }
   /// Unique within its module, and nearly dense.
   std::uint32_t id() const { return user.data().list + position; }
+  template <class Traits>
+  friend detail::Stream<Traits> &operator<<(detail::Stream<Traits> &out, const Use &use) {
+    return out << "operand #" << use.index() << " of " << use.op();
+  }
 
 private:
   Op user;
@@ -330,3 +340,7 @@ inline std::optional<std::int64_t> constantInt(Value value) {
 }
 
 } // namespace bufinfer
+
+template <> inline constexpr bool std::ranges::enable_borrowed_range<bufinfer::ValueRange> = true;
+template <class T>
+inline constexpr bool std::ranges::enable_borrowed_range<bufinfer::detail::Chain<T>> = true;

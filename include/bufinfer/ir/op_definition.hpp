@@ -1,7 +1,7 @@
 // All that is known of an op. Every layer asks the definition; only `dialects/` names ops.
 #pragma once
 
-#include "bufinfer/ir/signature.hpp"
+#include "bufinfer/ir/format.hpp"
 #include "bufinfer/plan/vocabulary.hpp"
 #include "bufinfer/support/id.hpp"
 
@@ -17,6 +17,7 @@ class Verifier;
 class Effects;
 class Rewriter;
 struct Flow;
+struct OpClosures;
 struct OperandSpan;
 class TypeRule;
 
@@ -93,13 +94,19 @@ struct OpDefinition {
   /// For an op of an older MLIR, which is refused: the name that it has now, and after a space
   /// whatever else the user must know.
   std::string_view renamedTo{};
-  /// Free for a family's own use, such as the layout of a named op.
-  std::string_view data{};
+  /// A constant that tells the hooks which it shares with other ops how this one differs, such as
+  /// the indexing of a named op. Set it through `with`, and read it through `parametersAs`.
+  const void *parameters = nullptr;
+  /// Set by `StatefulOp`.
+  const OpClosures *closures = nullptr;
   /// The entries of its `{...}` that have a meaning for it, with spaces between them. Another op
   /// that is rewritten to this one does not hand down attributes of these names.
   std::string_view ownAttributes{};
 
-  /// Its custom form, stated once for reading and for printing. Without one it is generic.
+  /// Its custom form, stated once for reading and for printing. With neither this nor `syntax`, it
+  /// has only the generic form.
+  Format format{};
+  /// In place of `format`, for a form that needs code, or that must be read at the highest speed.
   void (*syntax)(Syntax &) = nullptr;
   /// Checks beyond the fields above. Its regions have been verified.
   bool (*verify)(Op, Verifier &) = nullptr;
@@ -128,6 +135,14 @@ struct OpDefinition {
 
   constexpr bool has(Trait trait) const { return (traits & trait) != 0; }
 
+  bool hasCustomForm() const { return syntax != nullptr || !format.empty(); }
+
+  /// What was given to `with`, which must be a `Parameters`; a default one if nothing was.
+  template <class Parameters> const Parameters &parametersAs() const {
+    static constexpr Parameters kDefault{};
+    return parameters ? *static_cast<const Parameters *>(parameters) : kDefault;
+  }
+
   constexpr bool ownsAttribute(std::string_view key) const {
     for (std::string_view rest = ownAttributes; !rest.empty();) {
       const std::string_view word = rest.substr(0, rest.find(' '));
@@ -143,12 +158,19 @@ struct OpDefinition {
   }
 
   /// The member of this family that is called `newName`.
-  constexpr OpDefinition named(std::string_view newName, std::string_view newData = {}) const {
+  constexpr OpDefinition named(std::string_view newName) const {
     OpDefinition member = *this;
     member.name = newName;
-    member.data = newData.empty() ? data : newData;
     return member;
   }
+
+  /// The member of this family that has these parameters, which must outlive it.
+  template <class Parameters> constexpr OpDefinition with(const Parameters &given) const {
+    OpDefinition member = *this;
+    member.parameters = &given;
+    return member;
+  }
+  template <class Parameters> OpDefinition with(const Parameters &&) const = delete;
 };
 
 /// A run of an op's operands.

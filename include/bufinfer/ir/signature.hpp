@@ -1,61 +1,13 @@
 // An op's operands or results, stated in a few characters.
 #pragma once
 
+#include "bufinfer/support/typo.hpp"
 #include "bufinfer/types/type.hpp"
 
 #include <array>
 #include <string_view>
 
 namespace bufinfer {
-
-/// One letter for each group of values, followed by `*` if it is variadic or `?` if it is
-/// optional; `"T i*"` is a ranked tensor and any number of indices. For the letters, see
-/// `detail::kConstraints`. A digit admits any type, and is left to the op's own `verify`.
-class Signature {
-public:
-  static constexpr unsigned kMaxGroups = 8;
-
-  constexpr Signature(const char *text = "") {
-    for (const char c : std::string_view(text)) {
-      if ((c == '*' || c == '?') && groups > 0) {
-        arities[groups - 1] = c;
-        open = static_cast<std::uint8_t>(groups - 1);
-        ++flexible;
-      } else if (c != ' ' && groups < kMaxGroups) {
-        letters[groups++] = c;
-      }
-    }
-  }
-
-  constexpr unsigned size() const { return groups; }
-  constexpr char letter(unsigned group) const { return letters[group]; }
-  constexpr bool isSingle(unsigned group) const { return arities[group] == 0; }
-  constexpr bool allows(unsigned group, std::size_t size) const {
-    return isSingle(group) ? size == 1 : arities[group] == '*' || size <= 1;
-  }
-  /// With two groups of open size, an op must store the sizes: MLIR's `operandSegmentSizes`.
-  constexpr bool needsSizes() const { return flexible > 1; }
-
-  /// Without stored sizes: how many of `total` values belong to `group`.
-  constexpr std::uint32_t impliedSize(unsigned group, std::uint32_t total) const {
-    const std::uint32_t singles = groups - 1U;
-    if (isSingle(group))
-      return 1;
-    return total > singles ? total - singles : 0;
-  }
-
-  /// Likewise, where `group` starts.
-  constexpr std::uint32_t impliedFirst(unsigned group, std::uint32_t total) const {
-    return group <= open ? group : group - 1 + impliedSize(open, total);
-  }
-
-private:
-  std::array<char, kMaxGroups> letters{};
-  std::array<char, kMaxGroups> arities{};
-  std::uint8_t groups = 0;
-  std::uint8_t flexible = 0;
-  std::uint8_t open = kMaxGroups; ///< The last group of open size.
-};
 
 namespace detail {
 
@@ -134,4 +86,70 @@ inline std::string_view describeConstraint(char letter) {
 }
 
 } // namespace detail
+
+/// One letter for each group of values, followed by `*` if it is variadic or `?` if it is
+/// optional; `"T i*"` is a ranked tensor and any number of indices. For the letters, see
+/// `detail::kConstraints`. Anything else is an error at compile time.
+class Signature {
+public:
+  static constexpr unsigned kMaxGroups = 8;
+
+  constexpr Signature() = default;
+  consteval Signature(const char *text) {
+    for (; *text != '\0'; ++text)
+      if (*text == '*' || *text == '?')
+        setArity(*text);
+      else if (*text != ' ')
+        addGroup(*text);
+  }
+
+  constexpr unsigned size() const { return groups; }
+  constexpr char letter(unsigned group) const { return letters[group]; }
+  constexpr bool isSingle(unsigned group) const { return arities[group] == 0; }
+  constexpr bool allows(unsigned group, std::size_t size) const {
+    return isSingle(group) ? size == 1 : arities[group] == '*' || size <= 1;
+  }
+  /// With two groups of open size, an op must store the sizes: MLIR's `operandSegmentSizes`.
+  constexpr bool needsSizes() const { return flexible > 1; }
+
+  /// Without stored sizes: how many of `total` values belong to `group`.
+  constexpr std::uint32_t impliedSize(unsigned group, std::uint32_t total) const {
+    const std::uint32_t singles = groups - 1U;
+    if (isSingle(group))
+      return 1;
+    return total > singles ? total - singles : 0;
+  }
+
+  /// Likewise, where `group` starts.
+  constexpr std::uint32_t impliedFirst(unsigned group, std::uint32_t total) const {
+    return group <= open ? group : group - 1 + impliedSize(open, total);
+  }
+
+private:
+  constexpr void addGroup(char name) {
+    bool isKnown = false;
+    for (const detail::Constraint &constraint : detail::kConstraints)
+      isKnown = isKnown || constraint.letter == name;
+    if (!isKnown)
+      detail::typo("unknown letter in a signature; the letters are _ibtTmMSvVkInzBfc");
+    if (groups == kMaxGroups)
+      detail::typo("a signature has at most 8 groups");
+    letters[groups++] = name;
+  }
+
+  constexpr void setArity(char arity) {
+    if (groups == 0 || arities[groups - 1] != 0)
+      detail::typo("in a signature, * or ? must follow a letter");
+    open = static_cast<std::uint8_t>(groups - 1);
+    arities[open] = arity;
+    ++flexible;
+  }
+
+  std::array<char, kMaxGroups> letters{};
+  std::array<char, kMaxGroups> arities{};
+  std::uint8_t groups = 0;
+  std::uint8_t flexible = 0;
+  std::uint8_t open = kMaxGroups; ///< The last group of open size.
+};
+
 } // namespace bufinfer

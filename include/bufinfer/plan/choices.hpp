@@ -24,6 +24,10 @@ enum class MoveReason : std::uint8_t {
   DyingInput, ///< That buffer holds an elementwise input that nothing reads afterwards.
 };
 
+inline std::string_view nameOf(MoveReason value) {
+  return detail::nameAmong(value, {"ends-there", "dying-input"});
+}
+
 namespace planning {
 
 struct Home;

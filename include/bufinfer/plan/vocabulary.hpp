@@ -64,6 +64,10 @@ enum class Contents : std::uint8_t {
   Overwritten, ///< None of them matter.
 };
 
+inline std::string_view nameOf(Contents value) {
+  return detail::nameAmong(value, {"read", "kept", "overwritten"});
+}
+
 /// How often an op runs its regions.
 enum class Runs : std::uint8_t {
   Once,       ///< One of its regions, once at most.
@@ -71,12 +75,20 @@ enum class Runs : std::uint8_t {
   InParallel, ///< Any number of times, in any order.
 };
 
+inline std::string_view nameOf(Runs value) {
+  return detail::nameAmong(value, {"once", "repeatedly", "in-parallel"});
+}
+
 /// For how long an address that an op takes of a buffer may be used.
 enum class Reach : std::uint8_t {
   Block,    ///< Until the op's block ends.
   Function, ///< Until the op's function returns.
   Anywhere, ///< At any later time.
 };
+
+inline std::string_view nameOf(Reach value) {
+  return detail::nameAmong(value, {"block", "function", "anywhere"});
+}
 
 /// The layouts of a function's arguments and results.
 enum class BoundaryLayout : std::uint8_t {
@@ -87,12 +99,20 @@ enum class BoundaryLayout : std::uint8_t {
   FullyDynamic,
 };
 
+inline std::string_view nameOf(BoundaryLayout value) {
+  return detail::nameAmong(value, {"infer", "identity", "fully-dynamic"});
+}
+
 /// Which buffer an op works on for one of its operands.
 enum class Placement : std::uint8_t {
   InPlace,   ///< The operand's own.
   Allocated, ///< A new one; the old contents do not matter.
   Copied,    ///< A new one with the operand's contents.
 };
+
+inline std::string_view nameOf(Placement value) {
+  return detail::nameAmong(value, {"in-place", "allocated", "copied"});
+}
 
 /// How messages speak of the host's values and ops. Each callback may be left empty.
 struct Naming {

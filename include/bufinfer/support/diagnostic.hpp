@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bufinfer/support/inlining.hpp"
+#include "bufinfer/support/streams.hpp"
 
 #include <cstdint>
 #include <initializer_list>
@@ -23,6 +24,10 @@ struct Location {
   /// `file:line:column`, or as much of it as is known.
   std::string str() const {
     return line == 0 ? file : file + ':' + std::to_string(line) + ':' + std::to_string(column);
+  }
+  template <class Traits>
+  friend detail::Stream<Traits> &operator<<(detail::Stream<Traits> &out, const Location &location) {
+    return out << location.str();
   }
 };
 
@@ -82,6 +87,11 @@ struct Diagnostic {
     for (const Note &note : notes)
       out += detail::render(note.location, "note", note.message);
     return out;
+  }
+  template <class Traits>
+  friend detail::Stream<Traits> &operator<<(detail::Stream<Traits> &out,
+                                            const Diagnostic &diagnostic) {
+    return out << diagnostic.str();
   }
 };
 

@@ -11,6 +11,13 @@ namespace bufinfer {
 /// Failures with one cause share one diagnostic, so its address identifies the cause.
 using SharedDiagnostic = std::shared_ptr<const Diagnostic>;
 
+template <class T> class Result;
+
+namespace detail {
+template <class T> inline constexpr bool kIsResult = false;
+template <class T> inline constexpr bool kIsResult<Result<T>> = true;
+} // namespace detail
+
 /// A failed result holds a default `T`, so reading it is never undefined.
 template <class T> class [[nodiscard]] Result {
 public:
@@ -34,10 +41,33 @@ public:
   /// The diagnostic or null, to pass a failure on without copying it.
   const SharedDiagnostic &sharedError() const { return failure; }
 
+  /// A result compares as its value does. A failure equals nothing, not even itself.
+  template <class Other>
+    requires(!detail::kIsResult<Other>) && requires(const T &a, const Other &b) { a == b; }
+  bool operator==(const Other &other) const {
+    return !failure && held == other;
+  }
+  template <class Other>
+    requires requires(const T &a, const Other &b) { a == b; }
+  bool operator==(const Result<Other> &other) const {
+    return other && *this == *other;
+  }
+
 private:
   T held{};
   SharedDiagnostic failure;
 };
+
+/// Prints the diagnostic, or else the value, or `success` for a value that cannot be printed.
+template <class Traits, class T>
+detail::Stream<Traits> &operator<<(detail::Stream<Traits> &out, const Result<T> &result) {
+  if (!result)
+    return out << result.error();
+  if constexpr (requires { out << *result; })
+    return out << *result;
+  else
+    return out << "success";
+}
 
 struct Success {};
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bufinfer/support/id.hpp"
+#include "bufinfer/support/index_iterator.hpp"
 #include "bufinfer/support/side_table.hpp"
 #include "bufinfer/support/vector.hpp"
 
@@ -11,22 +12,18 @@ namespace bufinfer::detail {
 
 /// The ids from `first` up to, and without, `last`.
 template <class Key> class IdRange {
-public:
-  struct Iterator {
-    Key at;
-    Key operator*() const { return at; }
-    Iterator &operator++() {
-      ++at.index;
-      return *this;
-    }
-    bool operator==(const Iterator &) const = default;
+  struct AllIds {
+    Key operator[](std::uint32_t index) const { return {index}; }
   };
+
+public:
+  using Iterator = IndexIterator<AllIds, Key>;
 
   IdRange() = default;
   IdRange(Key first, Key last) : first(first), last(last) {}
 
-  Iterator begin() const { return {first}; }
-  Iterator end() const { return {last}; }
+  Iterator begin() const { return {{}, first.index}; }
+  Iterator end() const { return {{}, last.index}; }
   std::uint32_t size() const { return last.index - first.index; }
   bool empty() const { return first == last; }
   Key operator[](std::uint32_t i) const {

@@ -12,12 +12,13 @@
 namespace bufinfer::detail {
 
 /// It works as `std::vector` does, for up to 2^32 elements. Its size is one 32-bit number, so that
-/// marking a scratch stack and dropping back to the mark cost one load and one store.
+/// marking a scratch stack and dropping back to the mark cost one load and one store. A
+/// failed allocation leaves it as it was. Moving an element must not throw.
 template <class T> class Vector {
 public:
   Vector() = default;
-  explicit Vector(std::size_t size, const T &item = T()) { resize(size, item); }
-  Vector(const Vector &other) { append(other.above(0)); }
+  explicit Vector(std::size_t size, const T &item = T()) : Vector() { resize(size, item); }
+  Vector(const Vector &other) : Vector() { append(other.above(0)); }
   Vector(Vector &&other) noexcept { swap(other); }
   Vector &operator=(Vector other) noexcept {
     swap(other);
@@ -25,7 +26,7 @@ public:
   }
   ~Vector() {
     clear();
-    ::operator delete(static_cast<void *>(items));
+    release(items);
   }
 
   std::uint32_t size() const { return used; }
@@ -57,9 +58,9 @@ public:
   void append(Span<T> more) {
     reserve(used + more.size());
     T *to = end();
-    used += static_cast<std::uint32_t>(more.size());
     for (const T *from = more.data(), *last = from + more.size(); from != last; ++from)
-      new (static_cast<void *>(to++)) T(*from);
+      construct(to++, *from);
+    used = static_cast<std::uint32_t>(to - items);
   }
 
   /// Shrinks it to `size`.
@@ -75,7 +76,7 @@ public:
   void resize(std::size_t size, const T &item = T()) {
     reserve(size);
     for (std::size_t i = used; i < size; ++i)
-      new (static_cast<void *>(items + i)) T(item);
+      construct(items + i, item);
     dropTo(size);
   }
   void assign(std::size_t size, const T &item) {
@@ -96,15 +97,43 @@ public:
   }
 
 private:
+  static constexpr bool kIsOverAligned = alignof(T) > __STDCPP_DEFAULT_NEW_ALIGNMENT__;
+
+  /// More than 2^32 elements ask for more bytes than there are, and fail as any allocation does.
+  static T *allocate(std::size_t size) {
+    constexpr std::size_t kItemBytes = sizeof(T); // NOLINT(*-sizeof-expression)
+    const std::size_t bytes =
+        size <= UINT32_MAX && size <= PTRDIFF_MAX / kItemBytes ? size * kItemBytes : PTRDIFF_MAX;
+    if constexpr (kIsOverAligned)
+      return static_cast<T *>(::operator new(bytes, std::align_val_t{alignof(T)}));
+    else
+      return static_cast<T *>(::operator new(bytes));
+  }
+
+  static void release(T *memory) {
+    if constexpr (kIsOverAligned)
+      ::operator delete(static_cast<void *>(memory), std::align_val_t{alignof(T)});
+    else
+      ::operator delete(static_cast<void *>(memory));
+  }
+
+  /// Copies `item` to the end. One that needs destroying counts at once, in case the next throws.
+  void construct(T *place, const T &item) {
+    new (static_cast<void *>(place)) T(item);
+    if constexpr (!std::is_trivially_destructible_v<T>)
+      ++used;
+  }
+
   BUFINFER_APART void grow(std::size_t least) {
     const std::size_t doubled = room < (1U << 30U) ? (2 * std::size_t{room}) + 8 : UINT32_MAX;
-    room = static_cast<std::uint32_t>(least > doubled ? least : doubled);
-    T *moved = static_cast<T *>(::operator new(room * sizeof(T))); // NOLINT(*-sizeof-expression)
+    const std::size_t wanted = least > doubled ? least : doubled;
+    T *moved = allocate(wanted);
+    room = static_cast<std::uint32_t>(wanted);
     for (std::uint32_t i = 0; i < used; ++i) {
       new (static_cast<void *>(moved + i)) T(static_cast<T &&>(items[i]));
       items[i].~T();
     }
-    ::operator delete(static_cast<void *>(items));
+    release(items);
     items = moved;
   }
 

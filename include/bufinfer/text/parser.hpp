@@ -3,6 +3,7 @@
 
 #include "bufinfer/ir/registry.hpp"
 #include "bufinfer/ir/verify.hpp"
+#include "bufinfer/text/format_runner.hpp"
 #include "bufinfer/text/op_reader.hpp"
 
 namespace bufinfer {
@@ -96,7 +97,7 @@ private:
     if (generic)
       reader.generic();
     else
-      definition->syntax(reader);
+      runCustomForm(reader, *definition);
     const Op made = reader.finish(block, nameStart);
     if (const Attribute loc = attributes.optionalLoc())
       editor.store.opLocs[made.id().index] = loc;
@@ -157,7 +158,7 @@ private:
     const OpDefinition *known = registry.find(name);
     if (!known && name.find('.') == std::string_view::npos)
       known = registry.find(((qualified = dialect) += '.') += name);
-    return known && known->syntax ? known : refuse(start, name, known);
+    return known && known->hasCustomForm() ? known : refuse(start, name, known);
   }
 
   static std::string removedMessage(std::string_view name, std::string_view renamedTo) {

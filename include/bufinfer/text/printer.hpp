@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bufinfer/ir/module.hpp"
+#include "bufinfer/text/format_runner.hpp"
 #include "bufinfer/text/syntax.hpp"
 #include "bufinfer/text/writer.hpp"
 
@@ -16,11 +17,11 @@ public:
                                  unsigned depth) {
     OpPrinter printer(out, ints, op, depth);
     printer.resultNames();
-    if (op.data().generic || !op.definition().syntax) {
+    if (op.data().generic || !op.definition().hasCustomForm()) {
       printer.generic();
     } else {
       out.token(op.name());
-      op.definition().syntax(printer);
+      runCustomForm(printer, op.definition());
     }
     printer.loc(out.store.opLocs.lookup(op.id().index));
   }

@@ -1,8 +1,10 @@
 // The one interned record behind every type, attribute and affine expression.
 #pragma once
 
+#include "bufinfer/support/index_iterator.hpp"
 #include "bufinfer/support/inlining.hpp"
 #include "bufinfer/support/short_text.hpp"
+#include "bufinfer/support/streams.hpp"
 #include "bufinfer/types/dims.hpp"
 
 #include <cstdint>
@@ -48,6 +50,25 @@ enum class Kind : std::uint8_t {
   FloorDiv,
   CeilDiv,
 };
+
+inline std::string_view nameOf(Kind value) {
+  return detail::nameAmong(value, {"null",        "index",
+                                   "integer",     "float",
+                                   "complex",     "tuple",
+                                   "function",    "vector",
+                                   "tensor",      "unranked-tensor",
+                                   "memref",      "unranked-memref",
+                                   "opaque-type", "unit",
+                                   "int",         "string",
+                                   "symbol",      "array",
+                                   "int-array",   "dictionary",
+                                   "type-attr",   "affine-map",
+                                   "strided",     "opaque",
+                                   "constant",    "dim",
+                                   "sym",         "add",
+                                   "mul",         "mod",
+                                   "floor-div",   "ceil-div"});
+}
 
 namespace detail {
 
@@ -96,16 +117,13 @@ private:
 
 /// A list of nodes, seen as handles of type `T`.
 template <class T> class NodeRange {
-public:
-  struct Iterator {
-    const Node *const *at;
-    T operator*() const { return T(*at); }
-    Iterator &operator++() {
-      ++at;
-      return *this;
-    }
-    bool operator==(const Iterator &) const = default;
+  struct Handles {
+    const Node *const *first = nullptr;
+    T operator[](std::size_t i) const { return T(first[i]); }
   };
+
+public:
+  using Iterator = IndexIterator<Handles, T>;
 
   NodeRange() = default;
   explicit NodeRange(Span<const Node *> nodes) : nodes(nodes) {}
@@ -114,8 +132,8 @@ public:
   bool empty() const { return nodes.empty(); }
   /// Null past the end.
   T operator[](std::size_t i) const { return i < nodes.size() ? T(nodes[i]) : T(); }
-  Iterator begin() const { return {nodes.data()}; }
-  Iterator end() const { return {nodes.data() + nodes.size()}; }
+  Iterator begin() const { return {{nodes.data()}, 0}; }
+  Iterator end() const { return {{nodes.data()}, size()}; }
 
 private:
   Span<const Node *> nodes;
@@ -123,3 +141,6 @@ private:
 
 } // namespace detail
 } // namespace bufinfer
+
+template <class T>
+inline constexpr bool std::ranges::enable_borrowed_range<bufinfer::detail::NodeRange<T>> = true;

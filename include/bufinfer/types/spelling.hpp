@@ -18,6 +18,10 @@ enum class LayoutKind : std::uint8_t {
   Map,        ///< One that has none.
 };
 
+inline std::string_view nameOf(LayoutKind value) {
+  return detail::nameAmong(value, {"identity", "strided", "strided-map", "map"});
+}
+
 namespace detail {
 
 inline void appendNumber(std::string &out, std::int64_t number) {

@@ -26,6 +26,10 @@ public:
   AffineExpr left() const { return AffineExpr(part(0)); }
   AffineExpr right() const { return AffineExpr(part(1)); }
   std::string str() const { return detail::spelling(raw()); }
+  template <class Traits>
+  friend detail::Stream<Traits> &operator<<(detail::Stream<Traits> &out, AffineExpr expression) {
+    return out << expression.str();
+  }
 };
 
 /// A constant that annotates an op or a type. Encodings and memory spaces are attributes; the
@@ -74,6 +78,10 @@ public:
   }
 
   std::string str() const { return detail::spelling(raw()); }
+  template <class Traits>
+  friend detail::Stream<Traits> &operator<<(detail::Stream<Traits> &out, Attribute attribute) {
+    return out << attribute.str();
+  }
 
 private:
   using Parts = Span<const detail::Node *>;
@@ -89,6 +97,8 @@ class Type : public detail::Handle {
 public:
   using Handle::Handle;
   friend bool operator==(Type a, Type b) { return a.raw() == b.raw(); }
+  /// Whether `str()` is exactly `spelling`, as in `type == "memref<5xf32>"`.
+  friend bool operator==(Type type, std::string_view spelling) { return type.str() == spelling; }
 
   bool isTensor() const { return is(Kind::Tensor) || is(Kind::UnrankedTensor); }
   bool isMemRef() const { return is(Kind::MemRef) || is(Kind::UnrankedMemRef); }
@@ -130,6 +140,10 @@ public:
 
   /// The type as MLIR spells it.
   std::string str() const { return detail::spelling(raw()); }
+  template <class Traits>
+  friend detail::Stream<Traits> &operator<<(detail::Stream<Traits> &out, Type type) {
+    return out << type.str();
+  }
 
 private:
   TypeRange signature(bool results) const {

@@ -44,7 +44,7 @@ inline void subscripts(Syntax &s) {
 
 inline void accessSyntax(Syntax &s) {
   subscripts(s);
-  family::dataFormat(s);
+  family::format(s, s.definition().format);
 }
 
 inline bool verifySubscripts(Op op, Verifier &v) {
@@ -66,7 +66,7 @@ inline bool verifyAccess(Op op, Verifier &v) {
 }
 
 constexpr OpDefinition access(std::string_view name, Signature operands, Signature results,
-                              std::string_view format) {
+                              Format format) {
   OpDefinition op = family::formatted(name, operands, results, format, verifyAccess);
   op.syntax = accessSyntax;
   return op;

@@ -2,7 +2,7 @@
 // symbols.
 #pragma once
 
-#include "bufinfer/dialects/families/format.hpp"
+#include "bufinfer/dialects/families/common.hpp"
 
 namespace bufinfer::affine::detail {
 

@@ -10,7 +10,7 @@
 #include "bufinfer/ir/type_rule.hpp"
 #include "bufinfer/ir/verifier.hpp"
 #include "bufinfer/rewrite/rewriter.hpp"
-#include "bufinfer/text/syntax.hpp"
+#include "bufinfer/text/format_runner.hpp"
 
 namespace bufinfer::family {
 
@@ -222,18 +222,55 @@ inline bool compatibleShapes(Type a, Type b) {
          std::equal(a.shape().begin(), a.shape().end(), b.shape().begin(), b.shape().end(), agree);
 }
 
-/// Calls a builder's callback, which may return nothing, a value, or a list of values.
+/// Calls a builder's callback, which may return nothing, a value, an op, or a list of values.
 template <class Body, class... Arguments>
-std::vector<Value> yieldedBy(const Body &body, Arguments... arguments) {
-  std::vector<Value> all;
-  if constexpr (std::is_void_v<decltype(body(arguments...))>) {
+ValueList yieldedBy(const Body &body, Arguments... arguments) {
+  using Returned = decltype(body(arguments...));
+  static_assert(!std::is_same_v<Returned, Values> && !std::is_same_v<Returned, Span<Value>>,
+                "this type only borrows its values; let the callback return a ValueList");
+  ValueList all;
+  if constexpr (std::is_void_v<Returned>) {
     body(arguments...);
-  } else if constexpr (std::is_same_v<decltype(body(arguments...)), Value>) {
+  } else if constexpr (std::is_same_v<Returned, Value>) {
     all.push_back(body(arguments...));
+  } else if constexpr (std::is_same_v<Returned, Op>) {
+    for (const Value value : body(arguments...).results())
+      all.push_back(value);
   } else {
     for (const Value value : body(arguments...))
       all.push_back(value);
   }
+  return all;
+}
+
+/// Reads or prints a part of a custom form, for an op that needs code for the rest.
+inline void format(Syntax &s, Format part) { bufinfer::detail::FormatRunner(s).run(part); }
+
+/// An op without regions whose custom form is `form`.
+constexpr OpDefinition formatted(std::string_view name, Signature operands, Signature results,
+                                 Format form, bool (*verify)(Op, Verifier &) = nullptr,
+                                 unsigned traits = 0) {
+  if (form.numGroups() > operands.size())
+    bufinfer::detail::typo("the format names a group of operands that the op does not have");
+  return {.name = name,
+          .operands = operands,
+          .results = results,
+          .traits = traits,
+          .format = form,
+          .verify = verify};
+}
+
+/// The parameters of an op that spells one list of integers after the name of its attribute.
+struct NamedList {
+  std::string_view attribute{};
+};
+
+/// One op for each of the constant `rows`, which has a `define()`. The row is its parameters.
+template <class Row, std::size_t N>
+constexpr std::array<OpDefinition, N> defineEach(const std::array<Row, N> &rows) {
+  std::array<OpDefinition, N> all{};
+  for (std::size_t i = 0; i < N; ++i)
+    all[i] = rows[i].define().with(rows[i]);
   return all;
 }
 

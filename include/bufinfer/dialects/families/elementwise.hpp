@@ -24,33 +24,45 @@ inline void optionalRoundingMode(Syntax &s) {
     s.enumeration("roundingmode", kRoundingModes, s.context().i32());
 }
 
-/// The optional flags after an op's operands. Its `data` lists those it takes: `f` for
-/// `fastmath<...>`, `o` for `overflow<...>`, `e` for `exact` and `r` for a rounding mode; `F` is a
-/// `fastmath` that only its `{...}` can hold.
+/// How the elements of a cast's result compare with those of its operand.
+enum class Width : std::uint8_t { Any, Wider, Narrower };
+
+/// The parameters of a scalar op: the optional flags that it takes, in the order of their spelling.
+struct ScalarForm {
+  bool roundingMode = false;
+  bool fastMath = false;             ///< `fastmath<...>`
+  bool fastMathInDictionary = false; ///< The same, but only its `{...}` can hold it.
+  bool overflow = false;             ///< `overflow<...>`
+  bool exact = false;
+  Width width = Width::Any;
+};
+
+inline constexpr ScalarForm kFastMathFlag{.fastMath = true};
+inline constexpr ScalarForm kOverflowFlag{.overflow = true};
+inline constexpr ScalarForm kExactFlag{.exact = true};
+
+/// The optional flags after an op's operands.
 inline void flags(Syntax &s) {
-  for (const char flag : s.definition().data) {
-    if (flag == 'f')
-      s.optionalShortAttribute("fastmath", "fastmath", "#arith.fastmath");
-    else if (flag == 'o')
-      s.optionalShortAttribute("overflow", "overflowFlags", "#arith.overflow");
-    else if (flag == 'e')
-      s.flag("exact", "isExact");
-    else if (flag == 'r')
-      optionalRoundingMode(s);
-  }
+  const auto &form = s.definition().parametersAs<ScalarForm>();
+  if (form.roundingMode)
+    optionalRoundingMode(s);
+  if (form.fastMath)
+    s.optionalShortAttribute("fastmath", "fastmath", "#arith.fastmath");
+  if (form.overflow)
+    s.optionalShortAttribute("overflow", "overflowFlags", "#arith.overflow");
+  if (form.exact)
+    s.flag("exact", "isExact");
 }
 
 inline bool verifyFlags(Op op, Verifier &v) {
   if (!op.properties() && !op.attributes())
     return true;
-  for (const char flag : op.definition().data)
-    if (((flag == 'f' || flag == 'F') && !kFastMath.verify(op, v, "fastmath")) ||
-        (flag == 'o' && !kOverflow.verify(op, v, "overflowFlags")) ||
-        (flag == 'e' && !v.optionalAttr("isExact", Kind::Unit)) ||
-        (flag == 'r' && op.attr("roundingmode") &&
-         !verifyCase(op, v, "roundingmode", op.context().i32(), kRoundingModes.size())))
-      return false;
-  return true;
+  const auto &form = op.definition().parametersAs<ScalarForm>();
+  return (!form.roundingMode || !op.attr("roundingmode") ||
+          verifyCase(op, v, "roundingmode", op.context().i32(), kRoundingModes.size())) &&
+         ((!form.fastMath && !form.fastMathInDictionary) || kFastMath.verify(op, v, "fastmath")) &&
+         (!form.overflow || kOverflow.verify(op, v, "overflowFlags")) &&
+         (!form.exact || v.optionalAttr("isExact", Kind::Unit));
 }
 
 /// `%a, %b flags {...} : type`, where `type` is that of the first operand. Returns it.
@@ -115,11 +127,10 @@ inline void sameTypeSyntax(Syntax &s) {
 
 /// An op without side effects or regions.
 constexpr OpDefinition scalar(Signature operands, Signature results, void (*syntax)(Syntax &),
-                              bool (*verify)(Op, Verifier &), std::string_view data = {}) {
+                              bool (*verify)(Op, Verifier &)) {
   return {.operands = operands,
           .results = results,
           .traits = kPure | kPlacesResult,
-          .data = data,
           .syntax = syntax,
           .verify = verify,
           .typeRule = elementwiseType,
@@ -128,9 +139,8 @@ constexpr OpDefinition scalar(Signature operands, Signature results, void (*synt
 }
 
 /// An op whose operands and results all have one type.
-constexpr OpDefinition sameType(Signature operands, std::string_view flagLetters = {},
-                                Signature results = "_") {
-  return scalar(operands, results, sameTypeSyntax, verifySameType, flagLetters);
+constexpr OpDefinition sameType(Signature operands, Signature results = "_") {
+  return scalar(operands, results, sameTypeSyntax, verifySameType);
 }
 
 inline void conversionSyntax(Syntax &s) {
@@ -150,17 +160,16 @@ inline bool verifyConversion(Op op, Verifier &v) {
   const Type result = op.result().type();
   const unsigned before = source.elementOrSelf().width();
   const unsigned after = result.elementOrSelf().width();
-  const std::string_view rule = op.definition().data;
+  const Width width = op.definition().parametersAs<ScalarForm>().width;
   return verifyFlags(op, v) &&
          verifyCast(op, v,
-                    sameContainer(source, result) && (!rule.ends_with('>') || after > before) &&
-                        (!rule.ends_with('<') || after < before));
+                    sameContainer(source, result) && (width != Width::Wider || after > before) &&
+                        (width != Width::Narrower || after < before));
 }
 
-/// `%a flags {...} : from to to`. `data` may end by saying that the result's elements are wider
-/// (`>`) or narrower (`<`).
-constexpr OpDefinition conversion(Signature from, Signature to, std::string_view data = {}) {
-  return scalar(from, to, conversionSyntax, verifyConversion, data);
+/// `%a flags {...} : from to to`.
+constexpr OpDefinition conversion(Signature from, Signature to) {
+  return scalar(from, to, conversionSyntax, verifyConversion);
 }
 
 inline void predicateSyntax(Syntax &s) {
@@ -175,8 +184,8 @@ inline bool verifyPredicate(Op op, Verifier &v) {
 }
 
 /// An op whose result has the operands' shape, and `i1` elements.
-constexpr OpDefinition predicate(Signature operands, std::string_view flagLetters = {}) {
-  return scalar(operands, "B", predicateSyntax, verifyPredicate, flagLetters);
+constexpr OpDefinition predicate(Signature operands) {
+  return scalar(operands, "B", predicateSyntax, verifyPredicate);
 }
 
 inline void powerSyntax(Syntax &s) {
@@ -197,7 +206,7 @@ inline bool verifyPower(Op op, Verifier &v) {
 
 /// `%base, %exponent flags {...} : type, type`
 constexpr OpDefinition power(Signature operands) {
-  return scalar(operands, "_", powerSyntax, verifyPower, "f");
+  return scalar(operands, "_", powerSyntax, verifyPower).with(kFastMathFlag);
 }
 
 } // namespace bufinfer::family

@@ -1,7 +1,7 @@
 // What the accesses of `memref` and `affine` share: hints for a prefetch, and atomic updates.
 #pragma once
 
-#include "bufinfer/dialects/families/format.hpp"
+#include "bufinfer/dialects/families/common.hpp"
 
 namespace bufinfer::family {
 

@@ -9,6 +9,7 @@ namespace bufinfer {
 struct Index {
   template <std::integral T> Index(T number) : number(static_cast<std::int64_t>(number)) {}
   Index(Value value) : number(kDynamic), value(value) {}
+  Index(Op op) : Index(Value(op)) {}
 
   std::int64_t number;
   Value value;

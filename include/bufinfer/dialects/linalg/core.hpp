@@ -38,13 +38,7 @@ inline constexpr OpDefinition kIndex{
     .name = "linalg.index",
     .operands = "",
     .results = "i",
-    .syntax =
-        [](Syntax &s) {
-          s.integer("dim");
-          s.attributes();
-          s.token(":");
-          s.resultType();
-        },
+    .format = "+dim {} : :r",
     .verify =
         [](Op op, Verifier &v) {
           return family::verifyInteger(op, v, "dim", op.context().i64()) &&

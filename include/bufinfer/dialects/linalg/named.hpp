@@ -1,8 +1,4 @@
 // The named ops of `linalg`: structured ops whose name implies their indexing and their body.
-//
-// An op's `data` is its indexing, in the letters of `Indexing`, then a space and its body: a letter
-// of `Body`, and the elements that it computes on (`b`ool, `i`nteger, `f`loat, `c`omplex; if none
-// is listed, any).
 #pragma once
 
 #include "bufinfer/dialects/linalg/core.hpp"
@@ -11,44 +7,58 @@ namespace bufinfer::linalg {
 
 namespace detail {
 
-enum class Body : char {
-  Function = '=',   ///< Of inputs that have the output's element type.
-  Select = '?',     ///< The same, after a condition.
-  Convert = '~',    ///< Converts its input.
-  Accumulate = '+', ///< Converts its inputs and combines them with the output.
-  Contract = '^',   ///< The same, and it is certain to add up products.
-  Pool = '#',       ///< Accumulates, but the second input gives only the window's shape.
-  Random = '!',     ///< Takes two bounds and a seed.
+enum class Body : std::uint8_t {
+  Function,   ///< Of inputs that have the output's element type.
+  Select,     ///< The same, after a condition.
+  Convert,    ///< Converts its input.
+  Accumulate, ///< Converts its inputs and combines them with the output.
+  Contract,   ///< The same, and it is certain to add up products.
+  Pool,       ///< Accumulates, but the second input gives only the window's shape.
+  Random,     ///< Takes two bounds and a seed.
 };
 
-/// The parts of a named op's `data`.
-struct Description {
-  explicit Description(std::string_view data)
-      : letters(data.substr(0, data.find(' '))), body(Body(data[letters.size() + 1])),
-        elements(data.substr(letters.size() + 2)) {}
+/// The classes of elements that a body can compute on.
+enum Elements : std::uint8_t {
+  kBools = 1U << 0U,
+  kIntegers = 1U << 1U,
+  kFloats = 1U << 2U,
+  kComplex = 1U << 3U,
+  kOthers = 1U << 4U,
+  kReals = kBools | kIntegers | kFloats,
+  kArithmetic = kIntegers | kFloats | kComplex,
+  kNumbers = kReals | kComplex,
+  kAnyElements = kNumbers | kOthers,
+};
+
+/// One named op, and its parameters.
+struct NamedOp {
+  std::string_view name{};
+  std::string_view indexing{}; ///< In the letters of `Indexing`.
+  Body body = Body::Function;
+  Elements elements = kNumbers;
+  const OpDefinition *form = nullptr; ///< The syntax, checks and effects that it shares.
 
   std::size_t inputs() const {
-    return std::size_t(std::count(letters.begin(), letters.end(), ','));
+    return std::size_t(std::count(indexing.begin(), indexing.end(), ','));
   }
-
-  std::string_view letters;
-  Body body;
-  std::string_view elements;
+  constexpr OpDefinition define() const { return form->named(name); }
 };
 
-inline char classOf(Type element) {
+inline const NamedOp &namedOpOf(Op op) { return op.definition().parametersAs<NamedOp>(); }
+
+inline Elements classOf(Type element) {
   if (element.isSignless())
-    return element.isBool() ? 'b' : 'i';
+    return element.isBool() ? kBools : kIntegers;
   if (element.is(Kind::Float))
-    return 'f';
-  return element.is(Kind::Complex) && element.element().is(Kind::Float) ? 'c' : '-';
+    return kFloats;
+  return element.is(Kind::Complex) && element.element().is(Kind::Float) ? kComplex : kOthers;
 }
 
 /// Whether an implied body can convert an element. No op turns `f16` into `bf16`.
 inline bool converts(Type from, Type to) {
-  if (classOf(to) == 'c')
+  if (classOf(to) == kComplex)
     return !from.is(Kind::Index) &&
-           converts(classOf(from) == 'c' ? from.element() : from, to.element());
+           converts(classOf(from) == kComplex ? from.element() : from, to.element());
   if (from.is(Kind::Float) && to.is(Kind::Float))
     return from == to || from.width() != to.width();
   if (to.isSignless())
@@ -66,7 +76,7 @@ inline bool takes(Body body, std::uint32_t i, Type element, Type output) {
     return i < 2 ? element.is(Kind::Float) && element.width() == 64 && converts(element, output)
                  : element.isSignless() && element.width() == 32;
   case Body::Contract:
-    return classOf(output) == 'c' ? element == output : converts(element, output);
+    return classOf(output) == kComplex ? element == output : converts(element, output);
   default:
     return (body == Body::Pool && i == 1) || converts(element, output);
   }
@@ -101,14 +111,14 @@ inline bool addsProduct(Block body) {
 }
 
 /// Checks the body if it is spelled out, and otherwise that it can be built for these elements.
-inline bool verifyNamedBody(Op op, Verifier &v, const Description &named, std::size_t loops) {
+inline bool verifyNamedBody(Op op, Verifier &v, const NamedOp &named, std::size_t loops) {
   const std::uint32_t inputs = op.operands().size() - 1;
   if (!impliesBody(op))
     return verifyBody(op, v, inputs, loops) &&
            v.expect(named.body != Body::Contract || addsProduct(op.body()),
                     "expected add/mul op in the body");
   const Type output = op.operand(inputs).type().element();
-  if (!named.elements.empty() && named.elements.find(classOf(output)) == std::string_view::npos)
+  if ((named.elements & classOf(output)) == 0)
     return v.fail({"cannot compute elements of type '", output, "'"});
   for (std::uint32_t i = 0; i < inputs; ++i)
     if (const Type element = elementOf(op.operand(i).type());
@@ -117,27 +127,25 @@ inline bool verifyNamedBody(Op op, Verifier &v, const Description &named, std::s
   return true;
 }
 
-inline bool verifyOperands(Op op, Verifier &v, const Description &named) {
+inline bool verifyOperands(Op op, Verifier &v, const NamedOp &named) {
   return verifyArity(op, v, named.inputs()) && verifyOutputs(op, v, op.group(kOutputs));
 }
 
-inline bool verifyDescribed(Op op, Verifier &v, const Description &named) {
-  const Indexing indexing(op, named.letters);
+inline bool verifyDescribed(Op op, Verifier &v, const NamedOp &named) {
+  const Indexing indexing(op, named.indexing);
   const Attribute cached = op.attributes().get("linalg.memoized_indexing_maps");
   return verifyOperands(op, v, named) && indexing.verify(v) &&
          (!cached.is(Kind::Array) || verifyMaps(op, v, cached, indexing.numLoops())) &&
          verifyNamedBody(op, v, named, indexing.numLoops());
 }
 
-inline bool verifyNamed(Op op, Verifier &v) {
-  return verifyDescribed(op, v, Description(op.definition().data));
-}
+inline bool verifyNamed(Op op, Verifier &v) { return verifyDescribed(op, v, namedOpOf(op)); }
 
 /// Each window has one stride and one dilation.
 inline bool verifyWindowed(Op op, Verifier &v) {
-  const std::string_view data = op.definition().data;
+  const std::string_view letters = namedOpOf(op).indexing;
   const std::int64_t windows =
-      std::count_if(data.begin(), data.end(), [](char c) { return c >= 'X' && c <= 'Z'; });
+      std::count_if(letters.begin(), letters.end(), [](char c) { return c >= 'X' && c <= 'Z'; });
   for (const std::string_view name : {"strides", "dilations"}) {
     const Attribute steps = op.attr(name);
     if (steps &&
@@ -164,9 +172,9 @@ inline bool verifyMatmul(Op op, Verifier &v) {
   const Attribute maps = op.attr("indexing_maps");
   if (!maps)
     return verifyCopy(op, v);
-  const Description named(op.definition().data);
-  const Indexing usual(op, named.letters);
-  const std::string_view loops = named.letters.starts_with('b') ? "bijk" : "ijk";
+  const NamedOp &named = namedOpOf(op);
+  const Indexing usual(op, named.indexing);
+  const std::string_view loops = named.indexing.starts_with('b') ? "bijk" : "ijk";
   if (!kCasts.verify(op, v, "cast") || !verifyOperands(op, v, named) ||
       !verifyMaps(op, v, maps, loops.size()))
     return false;
@@ -195,7 +203,7 @@ inline bool verifyMatmul(Op op, Verifier &v) {
 
 /// Each loop indexes the output, or else both inputs.
 inline bool verifyContract(Op op, Verifier &v) {
-  const Description named(op.definition().data);
+  const NamedOp &named = namedOpOf(op);
   const Attribute maps = op.attr("indexing_maps");
   const std::size_t loops = maps.elements()[0].numDims();
   if (!v.expectAttr("indexing_maps", Kind::Array) || !kCasts.verify(op, v, "cast") ||
@@ -214,8 +222,8 @@ inline bool verifyContract(Op op, Verifier &v) {
 }
 
 inline void namedEffects(Op op, Effects &effects) {
-  const Description named(op.definition().data);
-  structuredEffects(op, effects, {op, named.letters},
+  const NamedOp &named = namedOpOf(op);
+  structuredEffects(op, effects, {op, named.indexing},
                     named.body == Body::Accumulate || named.body == Body::Contract ||
                         named.body == Body::Pool);
   if (named.body == Body::Pool && !op.body())
@@ -236,19 +244,30 @@ inline constexpr OpDefinition kWindowed = structured({}, namedSyntax, verifyWind
 /// It reads all its operands, whatever its maps are.
 inline constexpr OpDefinition kMapped = structured({}, mappedSyntax, verifyMatmul, nullptr);
 
-inline constexpr std::array kFunctions{
-    kNamed.named("linalg.abs", "*,* =f"),     kNamed.named("linalg.ceil", "*,* =f"),
-    kNamed.named("linalg.erf", "*,* =f"),     kNamed.named("linalg.exp", "*,* =f"),
-    kNamed.named("linalg.floor", "*,* =f"),   kNamed.named("linalg.log", "*,* =f"),
-    kNamed.named("linalg.negf", "*,* =f"),    kNamed.named("linalg.reciprocal", "*,* =f"),
-    kNamed.named("linalg.round", "*,* =f"),   kNamed.named("linalg.rsqrt", "*,* =f"),
-    kNamed.named("linalg.sqrt", "*,* =f"),    kNamed.named("linalg.square", "*,* =f"),
-    kNamed.named("linalg.tanh", "*,* =f"),    kNamed.named("linalg.add", "*,*,* =bifc"),
-    kNamed.named("linalg.sub", "*,*,* =ifc"), kNamed.named("linalg.mul", "*,*,* =bifc"),
-    kNamed.named("linalg.div", "*,*,* =ifc"), kNamed.named("linalg.div_unsigned", "*,*,* =i"),
-    kNamed.named("linalg.max", "*,*,* =bif"), kNamed.named("linalg.min", "*,*,* =bif"),
-    kNamed.named("linalg.powf", "*,*,* =f"),  kNamed.named("linalg.select", "*,*,*,* ?"),
-};
+inline constexpr auto kFunctions = std::to_array<NamedOp>({
+    {"linalg.abs", "*,*", Body::Function, kFloats, &kNamed},
+    {"linalg.ceil", "*,*", Body::Function, kFloats, &kNamed},
+    {"linalg.erf", "*,*", Body::Function, kFloats, &kNamed},
+    {"linalg.exp", "*,*", Body::Function, kFloats, &kNamed},
+    {"linalg.floor", "*,*", Body::Function, kFloats, &kNamed},
+    {"linalg.log", "*,*", Body::Function, kFloats, &kNamed},
+    {"linalg.negf", "*,*", Body::Function, kFloats, &kNamed},
+    {"linalg.reciprocal", "*,*", Body::Function, kFloats, &kNamed},
+    {"linalg.round", "*,*", Body::Function, kFloats, &kNamed},
+    {"linalg.rsqrt", "*,*", Body::Function, kFloats, &kNamed},
+    {"linalg.sqrt", "*,*", Body::Function, kFloats, &kNamed},
+    {"linalg.square", "*,*", Body::Function, kFloats, &kNamed},
+    {"linalg.tanh", "*,*", Body::Function, kFloats, &kNamed},
+    {"linalg.add", "*,*,*", Body::Function, kNumbers, &kNamed},
+    {"linalg.sub", "*,*,*", Body::Function, kArithmetic, &kNamed},
+    {"linalg.mul", "*,*,*", Body::Function, kNumbers, &kNamed},
+    {"linalg.div", "*,*,*", Body::Function, kArithmetic, &kNamed},
+    {"linalg.div_unsigned", "*,*,*", Body::Function, kIntegers, &kNamed},
+    {"linalg.max", "*,*,*", Body::Function, kReals, &kNamed},
+    {"linalg.min", "*,*,*", Body::Function, kReals, &kNamed},
+    {"linalg.powf", "*,*,*", Body::Function, kFloats, &kNamed},
+    {"linalg.select", "*,*,*,*", Body::Select, kAnyElements, &kNamed},
+});
 
 inline constexpr std::array<std::string_view, 24> kKindNames{
     "abs",        "ceil",         "erf",        "exp",          "floor", "log",
@@ -265,11 +284,10 @@ inline bool verifyElementwise(Op op, Verifier &v) {
   const bool isUnsigned = kind.ends_with("_unsigned");
   if (kind.starts_with("max") || kind.starts_with("min"))
     kind = kind.substr(0, 3);
-  Description named(
-      std::find_if(kFunctions.begin(), kFunctions.end(), [&](const OpDefinition &function) {
-        return function.name.substr(std::string_view("linalg.").size()) == kind;
-      })->data);
-  named.elements = isUnsigned ? "i" : named.elements;
+  NamedOp named = *std::find_if(kFunctions.begin(), kFunctions.end(), [&](const NamedOp &function) {
+    return function.name.substr(std::string_view("linalg.").size()) == kind;
+  });
+  named.elements = isUnsigned ? kIntegers : named.elements;
   const std::size_t loops = op.group(kOutputs)[0].type().rank();
   if (const Attribute maps = op.attr("indexing_maps"))
     return verifyOperands(op, v, named) && verifyMaps(op, v, maps, loops) &&
@@ -295,87 +313,101 @@ inline void elementwiseSyntax(Syntax &s) {
   mappedSyntax(s);
 }
 
+inline constexpr OpDefinition kElementwise = structured(
+    "linalg.elementwise", elementwiseSyntax, verifyElementwise, mappedElementwiseEffects);
+inline constexpr OpDefinition kCasting = structured({}, namedSyntax, verifyCopy, namedEffects);
+inline constexpr OpDefinition kContract = structured({}, mappedSyntax, verifyContract, nullptr);
+
+inline constexpr NamedOp kCopy{"linalg.copy", "*,*", Body::Convert, kAnyElements, &kCasting};
+inline constexpr NamedOp kMatmul{"linalg.matmul", "ik,kj,ij", Body::Contract, kNumbers, &kMapped};
+inline constexpr NamedOp kBatchMatmul{"linalg.batch_matmul", "bik,bkj,bij", Body::Contract,
+                                      kNumbers, &kMapped};
+
+inline constexpr auto kOtherNamed = std::to_array<NamedOp>({
+    {"linalg.contract", ",,", Body::Contract, kNumbers, &kContract},
+    {"linalg.batch_reduce_matmul", "bik,bkj,ij", Body::Contract, kNumbers, &kMapped},
+    {"linalg.fill_rng_2d", ",,,ij", Body::Random, kAnyElements, &kNamed},
+    {"linalg.dot", "k,k,", Body::Contract, kNumbers, &kNamed},
+    {"linalg.matvec", "ik,k,i", Body::Contract, kNumbers, &kNamed},
+    {"linalg.vecmat", "k,kj,j", Body::Contract, kNumbers, &kNamed},
+    {"linalg.mmt4d", "ikmo,jkno,ijmn", Body::Contract, kNumbers, &kNamed},
+    {"linalg.batch_matvec", "bik,bk,bi", Body::Contract, kNumbers, &kNamed},
+    {"linalg.batch_vecmat", "bk,bkj,bj", Body::Contract, kNumbers, &kNamed},
+    {"linalg.batch_mmt4d", "bikmo,bjkno,bijmn", Body::Contract, kNumbers, &kNamed},
+    {"linalg.quantized_matmul", "ik,kj,,,ij", Body::Accumulate, kArithmetic, &kNamed},
+    {"linalg.quantized_batch_matmul", "bik,bkj,,,bij", Body::Accumulate, kArithmetic, &kNamed},
+    {"linalg.conv_1d", "X,u,x", Body::Accumulate, kNumbers, &kNamed},
+    {"linalg.conv_2d", "XY,uv,xy", Body::Accumulate, kNumbers, &kNamed},
+    {"linalg.conv_3d", "XYZ,uvw,xyz", Body::Accumulate, kNumbers, &kNamed},
+    {"linalg.conv_1d_ncw_fcw", "ncX,fcu,nfx", Body::Accumulate, kNumbers, &kWindowed},
+    {"linalg.conv_1d_nwc_wcf", "nXc,ucf,nxf", Body::Accumulate, kNumbers, &kWindowed},
+    {"linalg.conv_2d_nchw_fchw", "ncXY,fcuv,nfxy", Body::Accumulate, kNumbers, &kWindowed},
+    {"linalg.conv_2d_nchw_fchw_q", "ncXY,fcuv,,,nfxy", Body::Accumulate, kArithmetic, &kWindowed},
+    {"linalg.conv_2d_ngchw_fgchw", "ngcXY,fgcuv,ngfxy", Body::Accumulate, kNumbers, &kWindowed},
+    {"linalg.conv_2d_ngchw_gfchw", "ngcXY,gfcuv,ngfxy", Body::Accumulate, kNumbers, &kWindowed},
+    {"linalg.conv_2d_ngchw_gfchw_q", "ngcXY,gfcuv,,,ngfxy", Body::Accumulate, kArithmetic,
+     &kWindowed},
+    {"linalg.conv_2d_nhwc_fhwc", "nXYc,fuvc,nxyf", Body::Accumulate, kNumbers, &kWindowed},
+    {"linalg.conv_2d_nhwc_fhwc_q", "nXYc,fuvc,,,nxyf", Body::Accumulate, kArithmetic, &kWindowed},
+    {"linalg.conv_2d_nhwc_hwcf", "nXYc,uvcf,nxyf", Body::Accumulate, kNumbers, &kWindowed},
+    {"linalg.conv_2d_nhwc_hwcf_q", "nXYc,uvcf,,,nxyf", Body::Accumulate, kArithmetic, &kWindowed},
+    {"linalg.conv_2d_nhwgc_gfhwc", "nXYgc,gfuvc,nxygf", Body::Accumulate, kNumbers, &kWindowed},
+    {"linalg.conv_2d_nhwgc_gfhwc_q", "nXYgc,gfuvc,,,nxygf", Body::Accumulate, kArithmetic,
+     &kWindowed},
+    {"linalg.conv_3d_ncdhw_fcdhw", "ncXYZ,fcuvw,nfxyz", Body::Accumulate, kNumbers, &kWindowed},
+    {"linalg.conv_3d_ndhwc_dhwcf", "nXYZc,uvwcf,nxyzf", Body::Accumulate, kNumbers, &kWindowed},
+    {"linalg.conv_3d_ndhwc_dhwcf_q", "nXYZc,uvwcf,,,nxyzf", Body::Accumulate, kArithmetic,
+     &kWindowed},
+    {"linalg.depthwise_conv_1d_ncw_cw", "ncX,cu,ncx", Body::Accumulate, kNumbers, &kWindowed},
+    {"linalg.depthwise_conv_1d_nwc_wc", "nXc,uc,nxc", Body::Accumulate, kNumbers, &kWindowed},
+    {"linalg.depthwise_conv_1d_nwc_wcm", "nXc,ucm,nxcm", Body::Accumulate, kNumbers, &kWindowed},
+    {"linalg.depthwise_conv_2d_nchw_chw", "ncXY,cuv,ncxy", Body::Accumulate, kNumbers, &kWindowed},
+    {"linalg.depthwise_conv_2d_nhwc_hwc", "nXYc,uvc,nxyc", Body::Accumulate, kNumbers, &kWindowed},
+    {"linalg.depthwise_conv_2d_nhwc_hwc_q", "nXYc,uvc,,,nxyc", Body::Accumulate, kArithmetic,
+     &kWindowed},
+    {"linalg.depthwise_conv_2d_nhwc_hwcm", "nXYc,uvcm,nxycm", Body::Accumulate, kNumbers,
+     &kWindowed},
+    {"linalg.depthwise_conv_2d_nhwc_hwcm_q", "nXYc,uvcm,,,nxycm", Body::Accumulate, kArithmetic,
+     &kWindowed},
+    {"linalg.depthwise_conv_3d_ncdhw_cdhw", "ncXYZ,cuvw,ncxyz", Body::Accumulate, kNumbers,
+     &kWindowed},
+    {"linalg.depthwise_conv_3d_ndhwc_dhwc", "nXYZc,uvwc,nxyzc", Body::Accumulate, kNumbers,
+     &kWindowed},
+    {"linalg.depthwise_conv_3d_ndhwc_dhwcm", "nXYZc,uvwcm,nxyzcm", Body::Accumulate, kNumbers,
+     &kWindowed},
+    {"linalg.pooling_ncw_max", "ncX,u,ncx", Body::Pool, kReals, &kWindowed},
+    {"linalg.pooling_ncw_sum", "ncX,u,ncx", Body::Pool, kNumbers, &kWindowed},
+    {"linalg.pooling_nwc_max", "nXc,u,nxc", Body::Pool, kReals, &kWindowed},
+    {"linalg.pooling_nwc_max_unsigned", "nXc,u,nxc", Body::Pool, kIntegers, &kWindowed},
+    {"linalg.pooling_nwc_min", "nXc,u,nxc", Body::Pool, kReals, &kWindowed},
+    {"linalg.pooling_nwc_min_unsigned", "nXc,u,nxc", Body::Pool, kIntegers, &kWindowed},
+    {"linalg.pooling_nwc_sum", "nXc,u,nxc", Body::Pool, kNumbers, &kWindowed},
+    {"linalg.pooling_nchw_max", "ncXY,uv,ncxy", Body::Pool, kReals, &kWindowed},
+    {"linalg.pooling_nchw_sum", "ncXY,uv,ncxy", Body::Pool, kNumbers, &kWindowed},
+    {"linalg.pooling_nhwc_max", "nXYc,uv,nxyc", Body::Pool, kReals, &kWindowed},
+    {"linalg.pooling_nhwc_max_unsigned", "nXYc,uv,nxyc", Body::Pool, kIntegers, &kWindowed},
+    {"linalg.pooling_nhwc_min", "nXYc,uv,nxyc", Body::Pool, kReals, &kWindowed},
+    {"linalg.pooling_nhwc_min_unsigned", "nXYc,uv,nxyc", Body::Pool, kIntegers, &kWindowed},
+    {"linalg.pooling_nhwc_sum", "nXYc,uv,nxyc", Body::Pool, kNumbers, &kWindowed},
+    {"linalg.pooling_ndhwc_max", "nXYZc,uvw,nxyzc", Body::Pool, kReals, &kWindowed},
+    {"linalg.pooling_ndhwc_min", "nXYZc,uvw,nxyzc", Body::Pool, kReals, &kWindowed},
+    {"linalg.pooling_ndhwc_sum", "nXYZc,uvw,nxyzc", Body::Pool, kNumbers, &kWindowed},
+});
+
+inline constexpr std::array kFunctionOps = family::defineEach(kFunctions);
+inline constexpr std::array kOtherNamedOps = family::defineEach(kOtherNamed);
+
 } // namespace detail
 
-inline constexpr OpDefinition kCopy =
-    detail::structured({}, detail::namedSyntax, detail::verifyCopy, detail::namedEffects)
-        .named("linalg.copy", "*,* ~");
-inline constexpr OpDefinition kMatmul = detail::kMapped.named("linalg.matmul", "ik,kj,ij ^bifc");
+inline constexpr OpDefinition kCopy = detail::kCopy.define().with(detail::kCopy);
+inline constexpr OpDefinition kMatmul = detail::kMatmul.define().with(detail::kMatmul);
 inline constexpr OpDefinition kBatchMatmul =
-    detail::kMapped.named("linalg.batch_matmul", "bik,bkj,bij ^bifc");
-
-namespace detail {
-
-inline constexpr std::array kOtherNamed{
-    structured("linalg.elementwise", elementwiseSyntax, verifyElementwise,
-               mappedElementwiseEffects),
-    structured({}, mappedSyntax, verifyContract, nullptr).named("linalg.contract", ",, ^bifc"),
-    kMapped.named("linalg.batch_reduce_matmul", "bik,bkj,ij ^bifc"),
-    kNamed.named("linalg.fill_rng_2d", ",,,ij !"),
-    kNamed.named("linalg.dot", "k,k, ^bifc"),
-    kNamed.named("linalg.matvec", "ik,k,i ^bifc"),
-    kNamed.named("linalg.vecmat", "k,kj,j ^bifc"),
-    kNamed.named("linalg.mmt4d", "ikmo,jkno,ijmn ^bifc"),
-    kNamed.named("linalg.batch_matvec", "bik,bk,bi ^bifc"),
-    kNamed.named("linalg.batch_vecmat", "bk,bkj,bj ^bifc"),
-    kNamed.named("linalg.batch_mmt4d", "bikmo,bjkno,bijmn ^bifc"),
-    kNamed.named("linalg.quantized_matmul", "ik,kj,,,ij +ifc"),
-    kNamed.named("linalg.quantized_batch_matmul", "bik,bkj,,,bij +ifc"),
-    kNamed.named("linalg.conv_1d", "X,u,x +bifc"),
-    kNamed.named("linalg.conv_2d", "XY,uv,xy +bifc"),
-    kNamed.named("linalg.conv_3d", "XYZ,uvw,xyz +bifc"),
-    kWindowed.named("linalg.conv_1d_ncw_fcw", "ncX,fcu,nfx +bifc"),
-    kWindowed.named("linalg.conv_1d_nwc_wcf", "nXc,ucf,nxf +bifc"),
-    kWindowed.named("linalg.conv_2d_nchw_fchw", "ncXY,fcuv,nfxy +bifc"),
-    kWindowed.named("linalg.conv_2d_nchw_fchw_q", "ncXY,fcuv,,,nfxy +ifc"),
-    kWindowed.named("linalg.conv_2d_ngchw_fgchw", "ngcXY,fgcuv,ngfxy +bifc"),
-    kWindowed.named("linalg.conv_2d_ngchw_gfchw", "ngcXY,gfcuv,ngfxy +bifc"),
-    kWindowed.named("linalg.conv_2d_ngchw_gfchw_q", "ngcXY,gfcuv,,,ngfxy +ifc"),
-    kWindowed.named("linalg.conv_2d_nhwc_fhwc", "nXYc,fuvc,nxyf +bifc"),
-    kWindowed.named("linalg.conv_2d_nhwc_fhwc_q", "nXYc,fuvc,,,nxyf +ifc"),
-    kWindowed.named("linalg.conv_2d_nhwc_hwcf", "nXYc,uvcf,nxyf +bifc"),
-    kWindowed.named("linalg.conv_2d_nhwc_hwcf_q", "nXYc,uvcf,,,nxyf +ifc"),
-    kWindowed.named("linalg.conv_2d_nhwgc_gfhwc", "nXYgc,gfuvc,nxygf +bifc"),
-    kWindowed.named("linalg.conv_2d_nhwgc_gfhwc_q", "nXYgc,gfuvc,,,nxygf +ifc"),
-    kWindowed.named("linalg.conv_3d_ncdhw_fcdhw", "ncXYZ,fcuvw,nfxyz +bifc"),
-    kWindowed.named("linalg.conv_3d_ndhwc_dhwcf", "nXYZc,uvwcf,nxyzf +bifc"),
-    kWindowed.named("linalg.conv_3d_ndhwc_dhwcf_q", "nXYZc,uvwcf,,,nxyzf +ifc"),
-    kWindowed.named("linalg.depthwise_conv_1d_ncw_cw", "ncX,cu,ncx +bifc"),
-    kWindowed.named("linalg.depthwise_conv_1d_nwc_wc", "nXc,uc,nxc +bifc"),
-    kWindowed.named("linalg.depthwise_conv_1d_nwc_wcm", "nXc,ucm,nxcm +bifc"),
-    kWindowed.named("linalg.depthwise_conv_2d_nchw_chw", "ncXY,cuv,ncxy +bifc"),
-    kWindowed.named("linalg.depthwise_conv_2d_nhwc_hwc", "nXYc,uvc,nxyc +bifc"),
-    kWindowed.named("linalg.depthwise_conv_2d_nhwc_hwc_q", "nXYc,uvc,,,nxyc +ifc"),
-    kWindowed.named("linalg.depthwise_conv_2d_nhwc_hwcm", "nXYc,uvcm,nxycm +bifc"),
-    kWindowed.named("linalg.depthwise_conv_2d_nhwc_hwcm_q", "nXYc,uvcm,,,nxycm +ifc"),
-    kWindowed.named("linalg.depthwise_conv_3d_ncdhw_cdhw", "ncXYZ,cuvw,ncxyz +bifc"),
-    kWindowed.named("linalg.depthwise_conv_3d_ndhwc_dhwc", "nXYZc,uvwc,nxyzc +bifc"),
-    kWindowed.named("linalg.depthwise_conv_3d_ndhwc_dhwcm", "nXYZc,uvwcm,nxyzcm +bifc"),
-    kWindowed.named("linalg.pooling_ncw_max", "ncX,u,ncx #bif"),
-    kWindowed.named("linalg.pooling_ncw_sum", "ncX,u,ncx #bifc"),
-    kWindowed.named("linalg.pooling_nwc_max", "nXc,u,nxc #bif"),
-    kWindowed.named("linalg.pooling_nwc_max_unsigned", "nXc,u,nxc #i"),
-    kWindowed.named("linalg.pooling_nwc_min", "nXc,u,nxc #bif"),
-    kWindowed.named("linalg.pooling_nwc_min_unsigned", "nXc,u,nxc #i"),
-    kWindowed.named("linalg.pooling_nwc_sum", "nXc,u,nxc #bifc"),
-    kWindowed.named("linalg.pooling_nchw_max", "ncXY,uv,ncxy #bif"),
-    kWindowed.named("linalg.pooling_nchw_sum", "ncXY,uv,ncxy #bifc"),
-    kWindowed.named("linalg.pooling_nhwc_max", "nXYc,uv,nxyc #bif"),
-    kWindowed.named("linalg.pooling_nhwc_max_unsigned", "nXYc,uv,nxyc #i"),
-    kWindowed.named("linalg.pooling_nhwc_min", "nXYc,uv,nxyc #bif"),
-    kWindowed.named("linalg.pooling_nhwc_min_unsigned", "nXYc,uv,nxyc #i"),
-    kWindowed.named("linalg.pooling_nhwc_sum", "nXYc,uv,nxyc #bifc"),
-    kWindowed.named("linalg.pooling_ndhwc_max", "nXYZc,uvw,nxyzc #bif"),
-    kWindowed.named("linalg.pooling_ndhwc_min", "nXYZc,uvw,nxyzc #bif"),
-    kWindowed.named("linalg.pooling_ndhwc_sum", "nXYZc,uvw,nxyzc #bifc"),
-};
-
-} // namespace detail
+    detail::kBatchMatmul.define().with(detail::kBatchMatmul);
 
 inline void addNamedTo(Registry &registry) {
-  registry.addAll({&kCopy, &kMatmul, &kBatchMatmul})
-      .addAll(detail::kFunctions)
-      .addAll(detail::kOtherNamed);
+  registry.addAll({&kCopy, &kMatmul, &kBatchMatmul, &detail::kElementwise})
+      .addAll(detail::kFunctionOps)
+      .addAll(detail::kOtherNamedOps);
 }
 
 // As with `named`, each result is null if `output` is a memref.

@@ -27,7 +27,8 @@ inline std::vector<Type> primitiveOperands(Syntax &s) {
       s.result(types[i]);
   if (halves && types.size() != 2 * inputs)
     s.fail("expected as many inputs as outputs");
-  if (const std::string_view list = s.definition().data; !list.empty()) {
+  if (const std::string_view list = s.definition().parametersAs<family::NamedList>().attribute;
+      !list.empty()) {
     s.token(list);
     s.token("=");
     s.intList(list);
@@ -150,7 +151,7 @@ inline bool verifyTranspose(Op op, Verifier &v) {
 /// An op that moves nothing, as its list shows, works element by element.
 inline void movementEffects(Op op, Effects &effects) {
   elementwiseEffects(op, effects);
-  const Ints list = op.attr(op.definition().data).ints();
+  const Ints list = op.attr(op.definition().parametersAs<family::NamedList>().attribute).ints();
   if (op.operand(0).type().rank() != op.operand(1).type().rank() ||
       !std::is_sorted(list.begin(), list.end()))
     effects.read(0);
@@ -183,21 +184,27 @@ inline bool verifySoftmax(Op op, Verifier &v) {
          v.expectTypes(op.results(), op.operands().slice(output.isTensor() ? 1 : 2), "results");
 }
 
+inline constexpr family::NamedList kDimensions{"dimensions"};
+inline constexpr family::NamedList kPermutation{"permutation"};
+
 } // namespace detail
 
 inline constexpr OpDefinition kMap = detail::structured(
     "linalg.map", detail::bodySyntax, detail::verifyMap, detail::elementwiseEffects, "S* S");
 inline constexpr OpDefinition kReduce =
     detail::structured({}, detail::bodySyntax, detail::verifyReduce, nullptr, "S*")
-        .named("linalg.reduce", "dimensions");
+        .named("linalg.reduce")
+        .with(detail::kDimensions);
 inline constexpr OpDefinition kTranspose =
     detail::structured({}, detail::movementSyntax, detail::verifyTranspose, detail::movementEffects,
                        "S S")
-        .named("linalg.transpose", "permutation");
+        .named("linalg.transpose")
+        .with(detail::kPermutation);
 inline constexpr OpDefinition kBroadcast =
     detail::structured({}, detail::movementSyntax, detail::verifyBroadcast, detail::movementEffects,
                        "S S")
-        .named("linalg.broadcast", "dimensions");
+        .named("linalg.broadcast")
+        .with(detail::kDimensions);
 
 inline constexpr OpDefinition kSoftmax = family::destinationStyle<family::kLastOperands>({
     .name = "linalg.softmax",

@@ -162,22 +162,34 @@ inline Dims transformedOutput(Winograd f, Ints value, Ints /*output*/) {
   return shape;
 }
 
-/// Its `data` is the ranks of its input and output.
+/// The parameters of a Winograd transform.
+struct Transform {
+  unsigned inputRank = 0;
+  unsigned outputRank = 0;
+  decltype(&transformedFilter) outputShape = nullptr;
+};
+
+inline constexpr Transform kOfFilter{
+    .inputRank = 4, .outputRank = 4, .outputShape = transformedFilter};
+inline constexpr Transform kOfInput{
+    .inputRank = 4, .outputRank = 6, .outputShape = transformedInput};
+inline constexpr Transform kOfOutput{
+    .inputRank = 6, .outputRank = 4, .outputShape = transformedOutput};
+
 inline bool verifyWinograd(Op op, Verifier &v) {
-  const std::string_view ranks = op.definition().data;
+  const auto &transform = op.definition().parametersAs<Transform>();
   const Type input = op.operand(0).type();
   const Type output = op.operand(1).type();
-  if (input.rank() != unsigned(ranks[0] - '0') || output.rank() != unsigned(ranks[1] - '0'))
-    return v.fail({"expects an input of rank ", ranks.substr(0, 1), " and an output of rank ",
-                   ranks.substr(1)});
+  if (input.rank() != transform.inputRank || output.rank() != transform.outputRank)
+    return v.fail({"expects an input of rank ", transform.inputRank, " and an output of rank ",
+                   transform.outputRank});
   if (!family::verifyCase(op, v, "fmr", op.context().i32(), kWinogradSizes.size()) ||
       !v.expectType(input.element(), output.element(), "input elements") ||
       !v.expectType(op.result().type(), output, "the result"))
     return false;
-  auto *transform = ranks == "46" ? transformedInput : transformedOutput;
-  const Dims wanted = (ranks == "44" ? transformedFilter : transform)(
-      Winograd(kWinogradSizes[std::size_t(op.attr("fmr").integer())]), input.shape(),
-      output.shape());
+  const Dims wanted =
+      transform.outputShape(Winograd(kWinogradSizes[std::size_t(op.attr("fmr").integer())]),
+                            input.shape(), output.shape());
   return v.expect(!wanted.empty(), "expects the height and width of its input to fit 'fmr'") &&
          verifyShape(op, v, output, wanted, "the output");
 }
@@ -210,9 +222,9 @@ constexpr OpDefinition packing(std::string_view name, Signature operands,
 inline constexpr std::array kRelayouts{
     packing("linalg.pack", "T T _? i*", rewritePack),
     packing("linalg.unpack", "T T i*", rewriteUnpack),
-    kWinograd.named("linalg.winograd_filter_transform", "44"),
-    kWinograd.named("linalg.winograd_input_transform", "46"),
-    kWinograd.named("linalg.winograd_output_transform", "64"),
+    kWinograd.named("linalg.winograd_filter_transform").with(kOfFilter),
+    kWinograd.named("linalg.winograd_input_transform").with(kOfInput),
+    kWinograd.named("linalg.winograd_output_transform").with(kOfOutput),
 };
 
 } // namespace detail

@@ -204,13 +204,7 @@ inline constexpr OpDefinition kDealloc{
     .name = "memref.dealloc",
     .operands = "m",
     .results = "",
-    .syntax =
-        [](Syntax &s) {
-          s.operand(0);
-          s.attributes();
-          s.token(":");
-          s.typeOf(0);
-        },
+    .format = "%0 {} : :0",
     .memory = [](Op, Effects &effects) { effects.describer().free(0); },
 };
 
@@ -218,15 +212,7 @@ inline constexpr OpDefinition kCopy{
     .name = "memref.copy",
     .operands = "m m",
     .results = "",
-    .syntax =
-        [](Syntax &s) {
-          s.eachOperand(0, 1);
-          s.attributes();
-          s.token(":");
-          s.typeOf(0);
-          s.token("to");
-          s.typeOf(1);
-        },
+    .format = "%0 , %1 {} : :0 to :1",
     .verify =
         [](Op op, Verifier &v) {
           const Type from = op.operand(0).type();

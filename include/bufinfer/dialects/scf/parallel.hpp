@@ -163,13 +163,7 @@ inline constexpr OpDefinition kReduceReturn{
     .operands = "_",
     .results = "",
     .traits = kTerminator,
-    .syntax =
-        [](Syntax &s) {
-          s.operand(0);
-          s.attributes();
-          s.token(":");
-          s.typeOf(0);
-        },
+    .format = "%0 {} : :0",
 };
 
 inline constexpr OpDefinition kReduce{

@@ -246,13 +246,7 @@ inline constexpr OpDefinition kEmpty{
     .operands = "i*",
     .results = "T",
     .traits = kPlacesResult,
-    .syntax =
-        [](Syntax &s) {
-          s.operands(0, "(", ")");
-          s.attributes();
-          s.token(":");
-          s.resultType();
-        },
+    .format = "(%0) {} : :r",
     .verify =
         [](Op op, Verifier &v) {
           return family::verifyDynamicSizes(v, op.result().type(), op.operands());
@@ -266,13 +260,7 @@ inline constexpr OpDefinition kFromElements{
     .name = "tensor.from_elements",
     .results = "T",
     .traits = kPlacesResult,
-    .syntax =
-        [](Syntax &s) {
-          s.operands(0);
-          s.attributes();
-          s.token(":");
-          s.resultType();
-        },
+    .format = "%0 {} : :r",
     .verify =
         [](Op op, Verifier &v) {
           const Type type = op.result().type();

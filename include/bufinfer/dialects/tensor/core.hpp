@@ -109,9 +109,10 @@ inline void indexedSyntax(Syntax &s) {
   s.glued("[");
   s.operand(last);
   s.token("]");
-  s.token(s.definition().data);
+  const std::string_view dimensions = s.definition().parametersAs<family::NamedList>().attribute;
+  s.token(dimensions);
   s.glued("(");
-  s.intList(s.definition().data);
+  s.intList(dimensions);
   s.token(")");
   s.flag("unique");
   s.attributes();
@@ -121,7 +122,7 @@ inline void indexedSyntax(Syntax &s) {
 /// `part` has the leading shape of `indices`, then that of `whole` with the indexed dimensions
 /// left out, or as 1.
 inline bool verifyIndexed(Op op, Verifier &v, Type whole, Type indices, Type part) {
-  const std::string_view name = op.definition().data;
+  const std::string_view name = op.definition().parametersAs<family::NamedList>().attribute;
   const Ints dims = op.attr(name).ints();
   bool valid =
       !dims.empty() && indices.rank() != 0 && std::cmp_equal(indices.shape().back(), dims.size());
@@ -143,6 +144,9 @@ inline bool verifyIndexed(Op op, Verifier &v, Type whole, Type indices, Type par
   return (part.element() == whole.element() && (part.shape() == full || part.shape() == reduced)) ||
          v.fail({"type mismatch: '", part, "' does not follow from the indices"});
 }
+
+inline constexpr family::NamedList kGatherDims{"gather_dims"};
+inline constexpr family::NamedList kScatterDims{"scatter_dims"};
 
 inline bool verifyGather(Op op, Verifier &v) {
   return verifyIndexed(op, v, op.operand(0).type(), op.operand(1).type(), op.result().type());
@@ -357,13 +361,13 @@ inline constexpr std::array kUnruled{
     OpDefinition{.name = "tensor.gather",
                  .operands = "T T",
                  .results = "T",
-                 .data = "gather_dims",
+                 .parameters = &detail::kGatherDims,
                  .syntax = detail::indexedSyntax,
                  .verify = detail::verifyGather},
     OpDefinition{.name = "tensor.scatter",
                  .operands = "T T T",
                  .results = "T",
-                 .data = "scatter_dims",
+                 .parameters = &detail::kScatterDims,
                  .syntax = detail::indexedSyntax,
                  .verify = detail::verifyScatter},
 };

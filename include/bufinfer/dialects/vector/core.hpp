@@ -281,7 +281,7 @@ inline bool verifyPrint(Op op, Verifier &v) {
                   "strings");
 }
 
-inline constexpr std::string_view kConversion = "%0 {} : :0 to :r";
+inline constexpr Format kConversion = "%0 {} : :0 to :r";
 
 using family::formatted;
 inline constexpr std::array kValueOps{

@@ -172,8 +172,8 @@ inline bool verifyTypeCast(Op op, Verifier &v) {
                   "expects the same scalars, and the same concatenated shapes");
 }
 
-inline constexpr std::string_view kMaskedLoad = "%0 [%1] , %2 , %3 {} : :0 , :2 , :3 into :r";
-inline constexpr std::string_view kMaskedStore = "%0 [%1] , %2 , %3 {} : :0 , :2 , :3";
+inline constexpr Format kMaskedLoad = "%0 [%1] , %2 , %3 {} : :0 , :2 , :3 into :r";
+inline constexpr Format kMaskedStore = "%0 [%1] , %2 , %3 {} : :0 , :2 , :3";
 
 using family::formatted;
 inline constexpr std::array kMemRefOps{
@@ -199,8 +199,7 @@ inline constexpr OpDefinition kTransferRead{
     .name = "vector.transfer_read",
     .operands = "S i* _ k?",
     .results = "v",
-    .data = "%0 [%1] , %2 ,%3 {} : :0 , :r",
-    .syntax = family::dataFormat,
+    .format = "%0 [%1] , %2 ,%3 {} : :0 , :r",
     .verify = detail::verifyRead,
     .memory = family::readsMemory,
     .rewrite = family::convert,
@@ -227,8 +226,7 @@ inline constexpr OpDefinition kGather{
     .name = "vector.gather",
     .operands = "S i* V k V",
     .results = "V",
-    .data = "%0 [%1] [ %2 ] , %3 , %4 {} : :0 , :2 , :3 , :4 into :r",
-    .syntax = family::dataFormat,
+    .format = "%0 [%1] [ %2 ] , %3 , %4 {} : :0 , :2 , :3 , :4 into :r",
     .verify = detail::verifyMasked,
     .memory = family::readsMemory,
     .rewrite = family::convert,

@@ -1,7 +1,7 @@
 // What the ops of the `vector` dialect share: shapes with scalable dimensions, and combining kinds.
 #pragma once
 
-#include "bufinfer/dialects/families/format.hpp"
+#include "bufinfer/dialects/families/common.hpp"
 
 namespace bufinfer::vector::detail {
 

@@ -1,15 +1,25 @@
-// A custom form stated as one line of text, for the many ops that need no code for theirs.
+// Reads or prints a custom form that is stated as a `Format`.
 #pragma once
 
-#include "bufinfer/dialects/families/common.hpp"
+#include "bufinfer/text/syntax.hpp"
 
 namespace bufinfer::detail {
 
 /// Runs the words of a format against a `Syntax`.
 class FormatRunner {
 public:
-  explicit FormatRunner(Syntax &s) : s(s) {}
+  explicit FormatRunner(Syntax &syntax) : s(syntax) {}
 
+  BUFINFER_APART void run(Format format) {
+    const std::string_view text = format.text();
+    for (std::size_t at = 0, end = 0; at < text.size(); at = end + 1) {
+      end = std::min(text.find(' ', at), text.size());
+      if (end != at)
+        word(text.substr(at, end - at));
+    }
+  }
+
+private:
   void word(std::string_view text) {
     const std::string_view rest = text.substr(1);
     if (rest.empty() || text == "->")
@@ -52,7 +62,6 @@ public:
     }
   }
 
-private:
   static unsigned groupOf(std::string_view text) {
     return static_cast<unsigned>(text.back() - '0') % Signature::kMaxGroups;
   }
@@ -100,50 +109,12 @@ private:
   Type result;
 };
 
+/// Reads or prints the custom form of the op that `s` is about.
+inline void runCustomForm(Syntax &s, const OpDefinition &definition) {
+  if (definition.syntax)
+    definition.syntax(s);
+  else
+    FormatRunner(s).run(definition.format);
+}
+
 } // namespace bufinfer::detail
-
-namespace bufinfer::family {
-
-/// Reads or prints the words of `text`, which are parted by one space each.
-///
-/// | Word | Stands for |
-/// |---|---|
-/// | `%1`, `[%1]`, `(%1)` | The operands of group 1, bare or in brackets |
-/// | `,%1` | A comma and the operand of group 1, or nothing |
-/// | `:1`, `:r`, `:R` | The types of group 1, of the next result, of all results |
-/// | `=1`, `=r`, `=index` | A result whose type is not spelled: as group 1, as the last, as given |
-/// | `=e1` | Such a result, with the element type of group 1 |
-/// | `{}` | The op's attributes |
-/// | `$name`, `?name` | An attribute; a keyword for a unit attribute |
-/// | `+name`, `+name:i32` | A bare integer |
-/// | `#dialect.name` | `<...>`, short for that attribute |
-/// | `[name]`, `(name%1)` | A list of integers; one that may hold operands of group 1 |
-/// | `~word` | `word`, with no space before it |
-///
-/// Any other word stands for itself.
-inline void format(Syntax &s, std::string_view text) {
-  detail::FormatRunner runner(s);
-  for (std::size_t at = 0, end = 0; at < text.size(); at = end + 1) {
-    end = std::min(text.find(' ', at), text.size());
-    if (end != at)
-      runner.word(text.substr(at, end - at));
-  }
-}
-
-/// `OpDefinition::syntax` for an op whose `data` is its format.
-inline void dataFormat(Syntax &s) { format(s, s.definition().data); }
-
-/// An op without regions whose custom form is the format `text`.
-constexpr OpDefinition formatted(std::string_view name, Signature operands, Signature results,
-                                 std::string_view text, bool (*verify)(Op, Verifier &) = nullptr,
-                                 unsigned traits = 0) {
-  return {.name = name,
-          .operands = operands,
-          .results = results,
-          .traits = traits,
-          .data = text,
-          .syntax = dataFormat,
-          .verify = verify};
-}
-
-} // namespace bufinfer::family
