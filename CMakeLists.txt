@@ -22,6 +22,7 @@ target_compile_features(bufinfer INTERFACE cxx_std_20)
 target_include_directories(bufinfer INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+include(include/bufinfer/compiled.cmake)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)
@@ -44,9 +45,14 @@ if(BUFINFER_INSTALL)
   set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/bufinfer)
   install(TARGETS bufinfer EXPORT bufinfer-targets)
   install(EXPORT bufinfer-targets NAMESPACE bufinfer:: DESTINATION ${package_dir})
+  file(RELATIVE_PATH package_to_headers
+    ${CMAKE_INSTALL_FULL_DATADIR}/cmake/bufinfer ${CMAKE_INSTALL_FULL_INCLUDEDIR})
   # Each component that was built has installed a file of its own beside this one.
   file(CONFIGURE OUTPUT bufinfer-config.cmake @ONLY CONTENT [[
 include("${CMAKE_CURRENT_LIST_DIR}/bufinfer-targets.cmake")
+if(CMAKE_CXX_COMPILER_LOADED)
+  include("${CMAKE_CURRENT_LIST_DIR}/@package_to_headers@/bufinfer/compiled.cmake")
+endif()
 foreach(bufinfer_component IN LISTS bufinfer_FIND_COMPONENTS)
   include("${CMAKE_CURRENT_LIST_DIR}/bufinfer-${bufinfer_component}.cmake" OPTIONAL)
   if(NOT bufinfer_${bufinfer_component}_FOUND AND bufinfer_FIND_REQUIRED_${bufinfer_component})

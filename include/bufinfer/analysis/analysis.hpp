@@ -86,13 +86,18 @@ private:
 };
 
 /// Like `analyze`, but it succeeds even with `refusals()`, so that types can be shown beside them.
-inline Result<Analysis> analyzeDespiteRefusals(const Module &module, const Options &options = {}) {
+BUFINFER_API Result<Analysis> analyzeDespiteRefusals(const Module &module,
+                                                     const Options &options = {});
+
+#if BUFINFER_DEFINITIONS
+BUFINFER_API Result<Analysis> analyzeDespiteRefusals(const Module &module, const Options &options) {
   const Result<Description> description = describe(module, options);
   if (!description)
     return description.sharedError();
   const PlanOptions settings = planOptionsOf(options);
   return Analysis({module, planning::Planner(*description, settings).run()}, options);
 }
+#endif
 
 /// Verifies `module`, then decides. It fails where a use cannot be honoured, such as a conflict at
 /// `materialize_in_destination`.

@@ -3,8 +3,20 @@
 
 #include "bufinfer/dialects/arith.hpp"
 #include "bufinfer/dialects/bufferization.hpp"
-#include "bufinfer/dialects/lifetime_ops.hpp"
 #include "bufinfer/dialects/scf/core.hpp"
+#include "bufinfer/rewrite/buffer_ops.hpp"
+#include "bufinfer/support/compiled.hpp"
+
+namespace bufinfer {
+
+/// `memref.alloc` with the options' alignment, `memref.copy`, and their like.
+BUFINFER_API BufferOps standardBufferOps();
+
+} // namespace bufinfer
+
+#if BUFINFER_DEFINITIONS
+
+#include "bufinfer/dialects/lifetime_ops.hpp"
 
 namespace bufinfer {
 
@@ -122,8 +134,7 @@ inline Value viewTowardsHome(Rewriter &r, Value buffer, const HomeStep &step) {
 
 } // namespace detail
 
-/// `memref.alloc` with the options' alignment, `memref.copy`, and their like.
-inline BufferOps standardBufferOps() {
+BUFINFER_API BufferOps standardBufferOps() {
   return {
       .allocate = detail::allocateAligned,
       .copy = memref::copy,
@@ -142,3 +153,5 @@ inline BufferOps standardBufferOps() {
 }
 
 } // namespace bufinfer
+
+#endif

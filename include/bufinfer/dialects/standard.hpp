@@ -19,11 +19,15 @@
 #include "bufinfer/dialects/tensor.hpp"
 #include "bufinfer/dialects/ub.hpp"
 #include "bufinfer/dialects/vector.hpp"
+#include "bufinfer/support/compiled.hpp"
 
 namespace bufinfer {
 
 /// A registry of all built-in ops. Add your own to it.
-inline Registry standardOps() {
+BUFINFER_API Registry standardOps();
+
+#if BUFINFER_DEFINITIONS
+BUFINFER_API Registry standardOps() {
   Registry registry;
   registry.addAll(detail::kRemovedOps);
   affine::addTo(registry);
@@ -45,5 +49,6 @@ inline Registry standardOps() {
   vector::addTo(registry);
   return registry;
 }
+#endif
 
 } // namespace bufinfer

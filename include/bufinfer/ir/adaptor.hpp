@@ -5,6 +5,7 @@
 #include "bufinfer/ir/filter.hpp"
 #include "bufinfer/ir/planned_rules.hpp"
 #include "bufinfer/ir/type_rule.hpp"
+#include "bufinfer/support/compiled.hpp"
 
 namespace bufinfer {
 
@@ -212,5 +213,11 @@ public:
             {module, options, decisions}, {options.defaultSpace, options.unknownType},
             options.join ? options.join : KeepCommonStrides(), std::move(observer)) {}
 };
+
+#if !BUFINFER_DEFINITIONS
+extern template class Engine<ModuleAdaptor>;
+extern template class Engine<ModuleAdaptor, AnyJoin>;
+extern template class ModuleEngine<>;
+#endif
 
 } // namespace bufinfer

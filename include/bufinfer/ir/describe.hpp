@@ -2,11 +2,24 @@
 // value, an op, a block or a function is its id.
 #pragma once
 
+#include "bufinfer/ir/options.hpp"
+#include "bufinfer/ir/verify.hpp"
+#include "bufinfer/plan/describer.hpp"
+#include "bufinfer/support/compiled.hpp"
+
+namespace bufinfer {
+
+/// Verifies `module`, and describes it for the planner. The description keeps it alive.
+BUFINFER_API Result<Description> describe(const Module &module, const Options &options = {});
+
+} // namespace bufinfer
+
+#if BUFINFER_DEFINITIONS
+
 #include "bufinfer/ir/address_reach.hpp"
 #include "bufinfer/ir/effects.hpp"
 #include "bufinfer/ir/filter.hpp"
 #include "bufinfer/ir/type_rule.hpp"
-#include "bufinfer/ir/verify.hpp"
 
 namespace bufinfer {
 
@@ -360,11 +373,12 @@ private:
 
 } // namespace detail
 
-/// Verifies `module`, and describes it for the planner. The description keeps it alive.
-inline Result<Description> describe(const Module &module, const Options &options = {}) {
+BUFINFER_API Result<Description> describe(const Module &module, const Options &options) {
   if (const Status valid = verify(module); !valid)
     return valid.sharedError();
   return detail::ModuleDescriber(module, options).run();
 }
 
 } // namespace bufinfer
+
+#endif

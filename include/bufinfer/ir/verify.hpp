@@ -1,8 +1,20 @@
 // Checks a module: arity, types, terminators, dominance and symbols, then each op's own rules.
 #pragma once
 
-#include "bufinfer/ir/dominance.hpp"
 #include "bufinfer/ir/verifier.hpp"
+#include "bufinfer/support/compiled.hpp"
+
+namespace bufinfer {
+
+/// The first fault in `module`, if it has one. A module that has not changed since it passed is
+/// not checked again.
+BUFINFER_API Status verify(const Module &module);
+
+} // namespace bufinfer
+
+#if BUFINFER_DEFINITIONS
+
+#include "bufinfer/ir/dominance.hpp"
 
 namespace bufinfer {
 
@@ -221,9 +233,7 @@ private:
 
 } // namespace detail
 
-/// The first fault in `module`, if it has one. A module that has not changed since it passed is
-/// not checked again.
-inline Status verify(const Module &module) {
+BUFINFER_API Status verify(const Module &module) {
   const detail::Storage &store = module.storage();
   if (store.verifiedVersion == store.version)
     return Success{};
@@ -234,3 +244,5 @@ inline Status verify(const Module &module) {
 }
 
 } // namespace bufinfer
+
+#endif

@@ -6,6 +6,19 @@
 // and the first round that adds none is the plan. Most programs need one or two.
 #pragma once
 
+#include "bufinfer/plan/plan.hpp"
+#include "bufinfer/support/compiled.hpp"
+
+namespace bufinfer {
+
+/// Decides what runs in place, where each new buffer lives, and the type of every buffer. It fails
+/// if a use cannot be honoured, or if a tensor that the host must make a buffer of has no type.
+BUFINFER_API Result<Plan> makePlan(const Description &description, const PlanOptions &options = {});
+
+} // namespace bufinfer
+
+#if BUFINFER_DEFINITIONS
+
 #include "bufinfer/plan/placement/aliasing.hpp"
 #include "bufinfer/plan/placement/round.hpp"
 #include "bufinfer/plan/typing/fit.hpp"
@@ -83,9 +96,7 @@ private:
 
 } // namespace planning
 
-/// Decides what runs in place, where each new buffer lives, and the type of every buffer. It fails
-/// if a use cannot be honoured, or if a tensor that the host must make a buffer of has no type.
-inline Result<Plan> makePlan(const Description &description, const PlanOptions &options = {}) {
+BUFINFER_API Result<Plan> makePlan(const Description &description, const PlanOptions &options) {
   Plan plan = planning::Planner(description, options).run();
   const planning::Outcome &outcome = *plan.outcome();
   if (!outcome.refusals.empty())
@@ -98,3 +109,5 @@ inline Result<Plan> makePlan(const Description &description, const PlanOptions &
 }
 
 } // namespace bufinfer
+
+#endif

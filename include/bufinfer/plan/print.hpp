@@ -2,6 +2,21 @@
 #pragma once
 
 #include "bufinfer/plan/plan.hpp"
+#include "bufinfer/support/compiled.hpp"
+
+namespace bufinfer {
+
+/// Each op is `name(operands) -> results`, with what it does to each of them. Functions (`@0`),
+/// blocks (`^1`) and symbols (`s2`) are numbered in the order of their first mention.
+BUFINFER_API std::string print(const Description &description);
+
+/// The text of its description, with buffer types in place of tensor types and each decision in
+/// braces. An operand without braces is in place.
+BUFINFER_API std::string print(const Plan &plan);
+
+} // namespace bufinfer
+
+#if BUFINFER_DEFINITIONS
 
 namespace bufinfer {
 namespace planning {
@@ -256,17 +271,15 @@ private:
 
 } // namespace planning
 
-/// Each op is `name(operands) -> results`, with what it does to each of them. Functions (`@0`),
-/// blocks (`^1`) and symbols (`s2`) are numbered in the order of their first mention.
-inline std::string print(const Description &description) {
+BUFINFER_API std::string print(const Description &description) {
   return planning::Printer(description.tables(), nullptr).run();
 }
 
-/// The text of its description, with buffer types in place of tensor types and each decision in
-/// braces. An operand without braces is in place.
-inline std::string print(const Plan &plan) {
+BUFINFER_API std::string print(const Plan &plan) {
   const planning::Outcome *outcome = plan.outcome();
   return outcome ? planning::Printer(outcome->description.tables(), outcome).run() : std::string();
 }
 
 } // namespace bufinfer
+
+#endif

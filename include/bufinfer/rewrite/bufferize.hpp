@@ -2,8 +2,8 @@
 #pragma once
 
 #include "bufinfer/analysis/analysis.hpp"
-#include "bufinfer/rewrite/deallocate.hpp"
-#include "bufinfer/rewrite/driver.hpp"
+#include "bufinfer/rewrite/buffer_ops.hpp"
+#include "bufinfer/support/compiled.hpp"
 
 namespace bufinfer {
 
@@ -23,7 +23,22 @@ struct Bufferized {
 };
 
 /// Builds the module that an analysis has planned. `ops` says how to allocate and copy.
-inline Result<Bufferized> bufferize(const Analysis &analysis, const BufferOps &ops) {
+BUFINFER_API Result<Bufferized> bufferize(const Analysis &analysis, const BufferOps &ops);
+
+/// Builds a new module; the input is never changed.
+BUFINFER_API Result<Bufferized> bufferize(const Module &module, const Options &options,
+                                          const BufferOps &ops);
+
+} // namespace bufinfer
+
+#if BUFINFER_DEFINITIONS
+
+#include "bufinfer/rewrite/deallocate.hpp"
+#include "bufinfer/rewrite/driver.hpp"
+
+namespace bufinfer {
+
+BUFINFER_API Result<Bufferized> bufferize(const Analysis &analysis, const BufferOps &ops) {
   const Decisions &decisions = analysis.decisions();
   const detail::Storage *input = decisions.storage().get();
   if (!input)
@@ -49,11 +64,12 @@ inline Result<Bufferized> bufferize(const Analysis &analysis, const BufferOps &o
   return result;
 }
 
-/// Builds a new module; the input is never changed.
-inline Result<Bufferized> bufferize(const Module &module, const Options &options,
-                                    const BufferOps &ops) {
+BUFINFER_API Result<Bufferized> bufferize(const Module &module, const Options &options,
+                                          const BufferOps &ops) {
   const Result<Analysis> analysis = analyze(module, options);
   return analysis ? bufferize(*analysis, ops) : analysis.sharedError();
 }
 
 } // namespace bufinfer
+
+#endif

@@ -3,6 +3,22 @@
 
 #include "bufinfer/ir/registry.hpp"
 #include "bufinfer/ir/verify.hpp"
+#include "bufinfer/support/compiled.hpp"
+
+namespace bufinfer {
+
+/// Reads and verifies a module, knowing the ops in `registry`. The module keeps `source`.
+BUFINFER_API Result<Module> parse(const std::shared_ptr<const Source> &source,
+                                  const Registry &registry);
+
+/// `name` is what diagnostics call the text.
+BUFINFER_API Result<Module> parse(std::string text, const Registry &registry,
+                                  std::string name = "<input>");
+
+} // namespace bufinfer
+
+#if BUFINFER_DEFINITIONS
+
 #include "bufinfer/text/format_runner.hpp"
 #include "bufinfer/text/op_reader.hpp"
 
@@ -282,8 +298,8 @@ private:
 
 } // namespace detail
 
-/// Reads and verifies a module, knowing the ops in `registry`. The module keeps `source`.
-inline Result<Module> parse(const std::shared_ptr<const Source> &source, const Registry &registry) {
+BUFINFER_API Result<Module> parse(const std::shared_ptr<const Source> &source,
+                                  const Registry &registry) {
   if (source->text().size() >= limits::kSourceBytes)
     return Diagnostic{{source->name(), 1, 1}, "the file is larger than the limit of 2 GiB"};
   Module module;
@@ -297,10 +313,10 @@ inline Result<Module> parse(const std::shared_ptr<const Source> &source, const R
   return module;
 }
 
-/// `name` is what diagnostics call the text.
-inline Result<Module> parse(std::string text, const Registry &registry,
-                            std::string name = "<input>") {
+BUFINFER_API Result<Module> parse(std::string text, const Registry &registry, std::string name) {
   return parse(std::make_shared<const Source>(std::move(name), std::move(text)), registry);
 }
 
 } // namespace bufinfer
+
+#endif

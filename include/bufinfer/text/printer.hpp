@@ -2,6 +2,24 @@
 #pragma once
 
 #include "bufinfer/ir/module.hpp"
+#include "bufinfer/support/compiled.hpp"
+
+#include <functional>
+
+namespace bufinfer {
+
+/// Takes the next piece of a printed text.
+using TextSink = std::function<void(std::string_view)>;
+
+/// Hands the text of `module` to `sink`, piece by piece. An op keeps the form that it was read in.
+BUFINFER_API void print(const Module &module, const TextSink &sink);
+
+BUFINFER_API std::string print(const Module &module);
+
+} // namespace bufinfer
+
+#if BUFINFER_DEFINITIONS
+
 #include "bufinfer/text/format_runner.hpp"
 #include "bufinfer/text/syntax.hpp"
 #include "bufinfer/text/writer.hpp"
@@ -255,8 +273,7 @@ private:
 
 } // namespace detail
 
-/// Hands the text of `module` to `sink`, piece by piece. An op keeps the form that it was read in.
-BUFINFER_HOT inline void print(const Module &module, const TextSink &sink) {
+BUFINFER_HOT BUFINFER_API void print(const Module &module, const TextSink &sink) {
   const detail::Storage &store = module.storage();
   detail::Writer out(store, sink);
   const auto aliases = [&](bool afterOps) {
@@ -279,10 +296,12 @@ BUFINFER_HOT inline void print(const Module &module, const TextSink &sink) {
   out.flush();
 }
 
-BUFINFER_HOT inline std::string print(const Module &module) {
+BUFINFER_HOT BUFINFER_API std::string print(const Module &module) {
   std::string text;
   print(module, [&](std::string_view piece) { text += piece; });
   return text;
 }
 
 } // namespace bufinfer
+
+#endif

@@ -8,14 +8,11 @@
 
 namespace bufinfer {
 
-/// Takes the next piece of a printed text.
-using TextSink = std::function<void(std::string_view)>;
-
 namespace detail {
 
 class Writer {
 public:
-  Writer(const Storage &store, const TextSink &sink)
+  Writer(const Storage &store, const std::function<void(std::string_view)> &sink)
       : store(store), sink(sink), buffer(kChunk, ' ') {
     // A value without a name gets its id, after more underscores than any name starts with.
     const auto avoid = [&](Name name) {
@@ -169,7 +166,7 @@ private:
     return text;
   }
 
-  const TextSink &sink;
+  const std::function<void(std::string_view)> &sink;
   std::string buffer;
   std::size_t used = 0;
   bool tight = true;

@@ -2,16 +2,27 @@
 // with the plan's buffers, and follows which value's contents each of them holds.
 #pragma once
 
-#include "bufinfer/plan/check/operands.hpp"
-#include "bufinfer/plan/check/walker.hpp"
+#include "bufinfer/plan/check/options.hpp"
 #include "bufinfer/plan/plan.hpp"
+#include "bufinfer/support/compiled.hpp"
 
 namespace bufinfer {
 
 /// Fails with the first thing that it finds wrong: above all, a read that does not see the value
 /// that it names. It explores some paths through each function, and proves nothing about the
 /// others.
-inline Status checkPlan(const Plan &plan, const CheckOptions &options = {}) {
+BUFINFER_API Status checkPlan(const Plan &plan, const CheckOptions &options = {});
+
+} // namespace bufinfer
+
+#if BUFINFER_DEFINITIONS
+
+#include "bufinfer/plan/check/operands.hpp"
+#include "bufinfer/plan/check/walker.hpp"
+
+namespace bufinfer {
+
+BUFINFER_API Status checkPlan(const Plan &plan, const CheckOptions &options) {
   const planning::Outcome *outcome = plan.outcome();
   if (!outcome)
     return Diagnostic{.message = "there is no plan to check"};
@@ -32,3 +43,5 @@ inline Status checkPlan(const Plan &plan, const CheckOptions &options = {}) {
 }
 
 } // namespace bufinfer
+
+#endif

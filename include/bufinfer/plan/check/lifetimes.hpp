@@ -2,11 +2,23 @@
 // description with the steps and the extra values, on a heap that notices every misuse.
 #pragma once
 
-#include "bufinfer/plan/check/heap.hpp"
 #include "bufinfer/plan/check/options.hpp"
+#include "bufinfer/plan/lifetimes/lifetimes.hpp"
+#include "bufinfer/support/compiled.hpp"
+
+namespace bufinfer {
+
+/// Fails with the first leak, double free or use of a buffer that is gone. It explores some paths
+/// from each function that can be called from outside, and proves nothing about the others.
+BUFINFER_API Status checkLifetimes(const Lifetimes &lifetimes, const CheckOptions &options = {});
+
+} // namespace bufinfer
+
+#if BUFINFER_DEFINITIONS
+
+#include "bufinfer/plan/check/heap.hpp"
 #include "bufinfer/plan/check/paths.hpp"
 #include "bufinfer/plan/check/verdict.hpp"
-#include "bufinfer/plan/lifetimes/lifetimes.hpp"
 
 #include <unordered_map>
 
@@ -382,9 +394,7 @@ private:
 
 } // namespace planning::check
 
-/// Fails with the first leak, double free or use of a buffer that is gone. It explores some paths
-/// from each function that can be called from outside, and proves nothing about the others.
-inline Status checkLifetimes(const Lifetimes &lifetimes, const CheckOptions &options = {}) {
+BUFINFER_API Status checkLifetimes(const Lifetimes &lifetimes, const CheckOptions &options) {
   const planning::Tables &tables = lifetimes.schedule().description.tables();
   planning::check::Verdict verdict(tables);
   planning::check::LifetimeRunner runner(lifetimes, options, verdict);
@@ -395,3 +405,5 @@ inline Status checkLifetimes(const Lifetimes &lifetimes, const CheckOptions &opt
 }
 
 } // namespace bufinfer
+
+#endif

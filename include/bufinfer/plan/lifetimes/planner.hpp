@@ -1,6 +1,22 @@
 // The planner of lifetimes: its stages in their order, and its two ways in.
 #pragma once
 
+#include "bufinfer/plan/lifetimes/lifetimes.hpp"
+#include "bufinfer/support/compiled.hpp"
+
+namespace bufinfer {
+
+/// For a program on buffers: frees all that it allocates, or gets from a call, and does not free.
+BUFINFER_API Result<Lifetimes> planLifetimes(const Description &description,
+                                             const LifetimeOptions &options = {});
+
+/// For the program that a plan makes of tensors. Make the plan with `plansLifetimes`.
+BUFINFER_API Result<Lifetimes> planLifetimes(const Plan &plan, const LifetimeOptions &options = {});
+
+} // namespace bufinfer
+
+#if BUFINFER_DEFINITIONS
+
 #include "bufinfer/plan/lifetimes/flags.hpp"
 #include "bufinfer/plan/lifetimes/handover.hpp"
 #include "bufinfer/plan/lifetimes/slots.hpp"
@@ -138,14 +154,12 @@ inline Result<Lifetimes> plan(const Description &description, const Plan &tensor
 
 } // namespace planning::lifetimes
 
-/// For a program on buffers: frees all that it allocates, or gets from a call, and does not free.
-inline Result<Lifetimes> planLifetimes(const Description &description,
-                                       const LifetimeOptions &options = {}) {
+BUFINFER_API Result<Lifetimes> planLifetimes(const Description &description,
+                                             const LifetimeOptions &options) {
   return planning::lifetimes::plan(description, {}, options);
 }
 
-/// For the program that a plan makes of tensors. Make the plan with `plansLifetimes`.
-inline Result<Lifetimes> planLifetimes(const Plan &plan, const LifetimeOptions &options = {}) {
+BUFINFER_API Result<Lifetimes> planLifetimes(const Plan &plan, const LifetimeOptions &options) {
   const planning::Outcome *outcome = plan.outcome();
   if (!outcome)
     return Diagnostic{.message = "the plan knows nothing of a program"};
@@ -158,3 +172,5 @@ inline Result<Lifetimes> planLifetimes(const Plan &plan, const LifetimeOptions &
 }
 
 } // namespace bufinfer
+
+#endif

@@ -2,7 +2,21 @@
 #pragma once
 
 #include "bufinfer/plan/lifetimes/lifetimes.hpp"
+#include "bufinfer/support/compiled.hpp"
 #include "bufinfer/support/json.hpp"
+
+namespace bufinfer {
+
+/// A line for each function that holds any buffer, and one for each buffer that is alive at its
+/// peak.
+BUFINFER_API std::string memoryText(const Lifetimes &lifetimes);
+
+/// An array with an object for each function that has a body.
+BUFINFER_API void writeMemory(JsonWriter &json, const Lifetimes &lifetimes);
+
+} // namespace bufinfer
+
+#if BUFINFER_DEFINITIONS
 
 namespace bufinfer {
 
@@ -69,9 +83,7 @@ inline std::string summaryOf(const Tables &program, const FunctionMemory &memory
 
 } // namespace planning::lifetimes
 
-/// A line for each function that holds any buffer, and one for each buffer that is alive at its
-/// peak.
-inline std::string memoryText(const Lifetimes &lifetimes) {
+BUFINFER_API std::string memoryText(const Lifetimes &lifetimes) {
   using namespace planning::lifetimes;
   const planning::Tables &program = lifetimes.schedule().description.tables();
   std::string out;
@@ -86,8 +98,7 @@ inline std::string memoryText(const Lifetimes &lifetimes) {
   return out;
 }
 
-/// An array with an object for each function that has a body.
-inline void writeMemory(JsonWriter &json, const Lifetimes &lifetimes) {
+BUFINFER_API void writeMemory(JsonWriter &json, const Lifetimes &lifetimes) {
   using namespace planning::lifetimes;
   const planning::Tables &program = lifetimes.schedule().description.tables();
   json.beginArray();
@@ -111,3 +122,5 @@ inline void writeMemory(JsonWriter &json, const Lifetimes &lifetimes) {
 }
 
 } // namespace bufinfer
+
+#endif

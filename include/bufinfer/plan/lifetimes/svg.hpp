@@ -1,8 +1,19 @@
 // Draws the buffers of each function over time and offset.
 #pragma once
 
-#include "bufinfer/plan/lifetimes/packing.hpp"
 #include "bufinfer/plan/lifetimes/report.hpp"
+#include "bufinfer/support/compiled.hpp"
+
+namespace bufinfer {
+
+/// An SVG image with a chart for each function that holds buffers of known size.
+BUFINFER_API std::string memorySvg(const Lifetimes &lifetimes);
+
+} // namespace bufinfer
+
+#if BUFINFER_DEFINITIONS
+
+#include "bufinfer/plan/lifetimes/packing.hpp"
 #include "bufinfer/support/utf8.hpp"
 
 namespace bufinfer {
@@ -134,8 +145,7 @@ private:
 
 } // namespace planning::lifetimes
 
-/// An SVG image with a chart for each function that holds buffers of known size.
-inline std::string memorySvg(const Lifetimes &lifetimes) {
+BUFINFER_API std::string memorySvg(const Lifetimes &lifetimes) {
   using planning::lifetimes::Chart;
   std::string charts;
   std::int64_t width = 660;
@@ -170,3 +180,5 @@ inline std::string memorySvg(const Lifetimes &lifetimes) {
 }
 
 } // namespace bufinfer
+
+#endif
