@@ -70,10 +70,12 @@ public:
     return single({.op = Op::Update, .operands = {part, whole}, .axis = axis, .position = start},
                   whole->shape);
   }
-  Value matmul(Value a, Value b) {
-    return single({Op::Matmul, {a, b}}, {a->shape[0], b->shape[1]});
+  Value matmul(Value a, Value b, Side side) {
+    return single({.op = Op::Matmul, .operands = {a, b}, .side = side}, {a->shape[0], b->shape[1]});
   }
-  Value download(Value from) { return single({Op::Download, {from}}, from->shape); }
+  Value move(Value from, Side to) {
+    return single({.op = Op::Move, .operands = {from}, .side = to}, from->shape);
+  }
 
   Tensors loop(Position count, const Tensors &inits, const Body &body) {
     const Block *made = block(shapesOf(inits), body);

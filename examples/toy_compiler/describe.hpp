@@ -80,7 +80,6 @@ private:
   void state(const Node &node, bufinfer::OpDescriber &op, const Tensors *yieldsTo) {
     switch (node.op) {
     case Op::Ramp:
-    case Op::Download:
     case Op::Branch:
       return; // Operands are read, and results are new unless something flows into them.
     case Op::Constant:
@@ -107,10 +106,12 @@ private:
       return op.write(0, 0, bufinfer::Contents::Read);
     case Op::Update:
       return op.insert(0, 1, 0, windowOf(node, node.operands));
+    case Op::Move:
+      return op.typeRule(0).freshIn(spaceOf(node));
     case Op::Matmul:
-      op.demand(0, kernelType(node.operands[0]));
-      op.demand(1, kernelType(node.operands[1]));
-      return op.typeRule(0).fixed(kernelType(node.results[0]));
+      op.demand(0, columnMajor(node, node.operands[0]));
+      op.demand(1, columnMajor(node, node.operands[1]));
+      return op.typeRule(0).fixed(columnMajor(node, node.results[0]));
     case Op::Loop:
       for (std::uint32_t i = 0; i < node.operands.size(); ++i) {
         op.flow(i, node.blocks[0]->arguments[i]);
@@ -128,10 +129,13 @@ private:
     }
   }
 
-  /// Column-major, on the device.
-  bufinfer::MemRefType kernelType(const Tensor *matrix) {
+  bufinfer::Attribute spaceOf(const Node &node) {
+    return node.side == Side::Device ? context.string("device") : bufinfer::Attribute();
+  }
+
+  bufinfer::MemRefType columnMajor(const Node &kernel, const Tensor *matrix) {
     return context.memrefLike(typeOf(matrix), bufinfer::Layout::strided({1, matrix->shape[0]}, 0),
-                              context.string("device"));
+                              spaceOf(kernel));
   }
 
   bufinfer::Context &context;

@@ -92,7 +92,7 @@ private:
         return in[0][from];
       });
     case Op::Reshape:
-    case Op::Download:
+    case Op::Move:
       return {{node.results[0]->shape, in[0].elements}};
     case Op::Slice:
     case Op::Split:

@@ -189,7 +189,7 @@ private:
     case Op::Matmul:
       multiply(a, b, out = newResult(node));
       break;
-    case Op::Download:
+    case Op::Move:
       memory.copy(a, out = newResult(node));
       break;
     case Op::Loop:
@@ -206,7 +206,7 @@ private:
     return {{out}};
   }
 
-  /// The device's kernel looks at no strides: it takes each matrix to be column-major.
+  /// The kernel looks at no strides: it takes each matrix to be column-major.
   void multiply(const Buffer &a, const Buffer &b, const Buffer &product) {
     const auto at = [&](const Buffer &matrix, std::int64_t row, std::int64_t column) -> Element & {
       return memory.at(matrix.with({0, {1}, {1}}), {row + column * matrix.view.sizes[0]});

@@ -37,13 +37,15 @@ enum class Op : std::uint8_t {
   Add,        ///< The sum of two operands, element by element.
   Accumulate, ///< The running sum of the operand, by a kernel that works in place.
   Update,     ///< The second operand, with the first put in at `position` along `axis`.
-  Matmul,     ///< The product of two matrices, by a device kernel that is all column-major.
-  Download,   ///< The operand, brought to the host's memory.
+  Matmul,     ///< The product of two matrices, by a kernel on `side` that is all column-major.
+  Move,       ///< The operand, brought to the memory of `side`.
   Loop,       ///< Runs its block `position` times. The block's arguments start as the operands.
   Branch,     ///< Runs its first block if `position` is even, and else its second.
   Call,       ///< Runs `callee` with `position` as its counter.
   Yield,      ///< Ends a block, and gives the results of its loop, branch or function.
 };
+
+enum class Side : std::uint8_t { Host, Device };
 
 struct Function;
 
@@ -54,6 +56,7 @@ struct Node {
   Numbers dims{};
   std::size_t axis = 0;
   Position position{};
+  Side side = Side::Host;
   std::vector<const Block *> blocks{};
   const Function *callee = nullptr;
 };

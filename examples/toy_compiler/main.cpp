@@ -36,14 +36,17 @@ void buildDecoder(Builder &b) {
   });
 }
 
-/// The kernel wants column-major matrices on the device. Its own result is one already.
+/// The kernel wants column-major matrices in the memory of its side. A new buffer can be made so at
+/// once, but the constant must be transferred.
 void buildKernelCalls(Builder &b) {
+  using toy::Side;
   b.function("main", {}, [&](const Block &) {
-    const auto *input = Builder::named("input", b.ramp({4, 8}, {}));
-    const auto *weights = Builder::named("weights", b.constant({8, 4}, 1));
-    const auto *hidden = Builder::named("hidden", b.matmul(input, weights));
-    const auto *square = Builder::named("square", b.matmul(hidden, hidden));
-    return Tensors{Builder::named("output", b.download(square))};
+    const auto *input = Builder::named("input", b.ramp({4, 4}, {}));
+    const auto *square = Builder::named("square", b.matmul(input, input, Side::Host));
+    const auto *uploaded = Builder::named("uploaded", b.move(square, Side::Device));
+    const auto *weights = Builder::named("weights", b.constant({4, 8}, 1));
+    const auto *product = Builder::named("product", b.matmul(uploaded, weights, Side::Device));
+    return Tensors{Builder::named("output", b.move(product, Side::Host))};
   });
 }
 

@@ -153,11 +153,22 @@ private:
       break;
     case 12:
       if (x->shape.size() == 2 && isSmall)
-        keep(b.download(b.matmul(x, make(Numbers{x->shape[1], 4}))));
+        addProduct(x, make(Numbers{x->shape[1], 4}));
       break;
     default:
       addControlFlow(depth + 1);
     }
+  }
+
+  /// What is on the device stays out of `visible`, since memory spaces that differ cannot join.
+  void addProduct(Value left, Value right) {
+    if (below(3) != 0) {
+      keep(b.matmul(left, right, Side::Host));
+      return;
+    }
+    if (below(2) == 0)
+      left = b.move(left, Side::Device);
+    keep(b.move(b.matmul(left, right, Side::Device), Side::Host));
   }
 
   void addControlFlow(int depth) {
