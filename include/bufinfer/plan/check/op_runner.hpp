@@ -3,6 +3,7 @@
 #pragma once
 
 #include "bufinfer/plan/check/machine.hpp"
+#include "bufinfer/types/views.hpp"
 
 namespace bufinfer::planning::check {
 
@@ -246,7 +247,7 @@ private:
       memory.share(buffer.place);
     Held tensor = memory.filled(buffer);
     tensor.isHosts = false;
-    tensor.isReadOnly = false;
+    tensor.isReadOnly = overlapsItself(tables.valueOf(value.source).type.asMemRef());
     return tensor;
   }
 

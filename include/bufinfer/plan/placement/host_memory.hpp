@@ -99,14 +99,16 @@ public:
 
   /// The present op calls a function that may use memory which it is not passed.
   BUFINFER_APART void call(const Op &op) {
-    if (state.survey.summaries[op.callee].writesGlobals) {
-      protect(globalTensors);
+    if (state.survey.summaries[op.callee].writesGlobals)
       protect(externalWrite());
-    }
     // The callee may make tensors of such memory too, so it cannot own any of it.
     if (shared && !op.uses.empty())
       state.inUse.hold(inShared(), op.uses[0]);
   }
+
+  /// The present op calls a function that may write globals. Call this once all of its operands are
+  /// in use, since even those that it writes must not lie in one.
+  BUFINFER_APART void writeGlobals() { protect(globalTensors); }
 
   MemoryClasses classes;
 

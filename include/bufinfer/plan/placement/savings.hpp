@@ -98,8 +98,9 @@ private:
       if (const HomeId home = state.homeOf[id])
         state.constraints.veto(state.choices.homes[home].resident,
                                state.choices.homes[home].reason);
+      // The search ends where the sources of a value are not known one by one.
       if (value.origin == Origin::Memory || (value.origin == Origin::Unknown && value.op) ||
-          (value.origin == Origin::Call && state.survey.resultOf(id).isHostMemory))
+          (value.origin == Origin::Call && state.survey.resultOf(id).group))
         state.constraints.save(id, write);
       else
         state.survey.forEachSource(id, [&](UseId use, bool) {

@@ -77,6 +77,8 @@ private:
     for (const UseId use : numWrites == 0 ? IdRange<UseId>() : op.uses)
       if (isTensorWrite(use))
         placeWrite(use, numWrites);
+    if (op.callee && survey.summaries[op.callee].writesGlobals)
+      memory->writeGlobals();
     if (op.results.size != 0)
       placeFreshResult(tables[op.results][0]);
     holdElementwiseInputs();
