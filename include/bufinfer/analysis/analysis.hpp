@@ -4,6 +4,7 @@
 
 #include "bufinfer/analysis/copy.hpp"
 #include "bufinfer/ir/describe.hpp"
+#include "bufinfer/ir/uniform.hpp"
 #include "bufinfer/ir/walk.hpp"
 #include "bufinfer/plan/planner.hpp"
 
@@ -16,16 +17,8 @@ public:
   Analysis() : Analysis({}, {}) {}
   Analysis(Decisions made, Options used) : decided(std::move(made)), settings(std::move(used)) {
     std::vector<Copy> all;
-    for (const PlannedCopy &copy : plan().copies()) {
-      const auto other = decided.handleOf<Op>(copy.otherOp);
-      all.push_back({.operand = decided.handleOf<Op>(copy.op).use(copy.operand),
-                     .placement = copy.placement,
-                     .reason = copy.reason,
-                     .read = other.use(copy.otherOperand),
-                     .value = decided.handleOf<Value>(copy.value),
-                     .writer = copy.reason == CopyReason::Saved ? other : Op(),
-                     .home = decided.handleOf<Value>(copy.home.base)});
-    }
+    for (const PlannedCopy &copy : plan().copies())
+      all.push_back(copyOf(copy));
     listed = std::make_shared<const std::vector<Copy>>(std::move(all));
   }
 
@@ -80,6 +73,26 @@ public:
   }
 
 private:
+  Copy copyOf(const PlannedCopy &copy) const {
+    const auto op = decided.handleOf<Op>(copy.op);
+    const auto other = decided.handleOf<Op>(copy.otherOp);
+    const auto value = decided.handleOf<Value>(copy.value);
+    const auto base = decided.handleOf<Value>(copy.home.base);
+    const bool isSaved = copy.reason == CopyReason::Saved;
+    return {.operand = op.use(copy.operand),
+            .placement = copy.placement,
+            .reason = copy.reason,
+            .read = other.use(copy.otherOperand),
+            .value = value,
+            .writer = isSaved ? other : Op(),
+            .home = base.definingOp() == op ? Value() : base, // Its own result is an allocation.
+            .movedFor = decided.handleOf<Op>(copy.home.cause),
+            .moveReason = copy.home.reason,
+            .isRefill = copy.placement == Placement::Copied && !isSaved &&
+                        !settings.copyBeforeWrite && value.type().isRanked() &&
+                        detail::uniformMakerOf(value)};
+  }
+
   Decisions decided;
   Options settings;
   std::shared_ptr<const std::vector<Copy>> listed;

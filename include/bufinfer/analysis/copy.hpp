@@ -1,33 +1,47 @@
-// An operand of the mini-IR that does not run in place, or a result that is saved, and why.
+// A new buffer that the plan of a module calls for, and why.
 #pragma once
 
 #include "bufinfer/ir/decisions.hpp"
+#include "bufinfer/plan/lifetimes/sizes.hpp"
 
 namespace bufinfer {
 
+/// An operand that does not run in place, or a result that is saved or has a home.
 struct Copy {
-  Use operand; ///< Null for a result that is saved.
+  Use operand; ///< Null for a result.
   Placement placement = Placement::Copied;
   CopyReason reason = CopyReason::LaterRead;
   Use read{};    ///< The other side of the conflict, where that is an operand.
   Value value{}; ///< The operand's value, or the result.
   Op writer{};   ///< For a result that is saved: the op that overwrites its memory.
-  Value home{};  ///< The value in whose buffer the new one lives. Null if it is allocated.
+  /// The value in whose buffer the new one lives, if it is not allocated. Then `movedFor` is the op
+  /// that needs the contents there, or that reads that value for the last time.
+  Value home{};
+  Op movedFor{};
+  MoveReason moveReason = MoveReason::EndsThere;
+  /// The contents are one element repeated, so the new buffer is filled and nothing is read.
+  bool isRefill = false;
 
-  /// The op that the copy goes before, or after.
+  /// The op that the new buffer goes before, or after.
   Op op() const { return operand ? operand.op() : value.definingOp(); }
+  /// The size of the new buffer; `kDynamic` if it is unknown.
+  std::int64_t bytes() const { return planning::lifetimes::bufferBytes(value.type(), {}); }
 
   /// The reason in words.
   std::string_view why() const { return wordsFor(reason); }
 
-  /// The other side of the conflict as a note, if there is one.
+  /// The other side of the conflict, and the home, as far as there are such.
   std::vector<Note> notes() const {
+    std::vector<Note> all;
     if (writer)
-      return {{writer.location(), detail::concat({"'", writer.name(), "' overwrites it"})}};
-    if (!read)
-      return {};
-    return {{read.op().location(),
-             detail::describeRead(read.op().name(), read.value().name(), read == operand)}};
+      all.push_back({writer.location(), detail::concat({"'", writer.name(), "' overwrites it"})});
+    if (read)
+      all.push_back({read.op().location(),
+                     detail::describeRead(read.op().name(), read.value().name(), read == operand)});
+    if (home)
+      all.push_back({movedFor.location(),
+                     detail::describeHome("it", home.name(), movedFor.name(), moveReason)});
+    return all;
   }
 };
 

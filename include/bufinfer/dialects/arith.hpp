@@ -114,27 +114,38 @@ inline bool isSplat(std::string_view dense) {
   return true;
 }
 
-/// For `dense<1.0>`, where one number stands for all elements.
-inline bool refillWithSplat(Op op, Rewriter &r, Value buffer) {
-  constexpr std::string_view opening = "dense<";
-  std::string_view text = op.attr("value").text();
-  const Type element = buffer.type().element();
-  if (!text.starts_with(opening) || op.result().type().numElements() == 0 ||
-      text.find_first_of("[(\"/\n") != std::string_view::npos)
-    return false;
-  text = text.substr(opening.size(), text.size() - opening.size() - 1);
+/// The one number that stands for all elements, as in `dense<1.0>`.
+struct Splat {
+  explicit Splat(Op constant) {
+    constexpr std::string_view opening = "dense<";
+    const std::string_view all = constant.attr("value").text();
+    const Type type = constant.result().type();
+    if (!all.starts_with(opening) || type.numElements() == 0 || all.size() > kLongest ||
+        all.find_first_of("[(\"/\n") != std::string_view::npos)
+      return;
+    text = all.substr(opening.size(), all.size() - opening.size() - 1);
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    isInteger = error == std::errc() && end == text.data() + text.size() &&
+                bufinfer::detail::satisfies(type.element(), 'I');
+    exists = isInteger || type.element().is(Kind::Float);
+  }
+
+  static constexpr std::size_t kLongest = 256; ///< So that a model's weights are not searched.
+  bool exists = false;
+  bool isInteger = false;
+  std::string_view text;
   std::int64_t number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  const bool isInteger = error == std::errc() && end == text.data() + text.size() &&
-                         bufinfer::detail::satisfies(element, 'I');
-  if (!isInteger && !element.is(Kind::Float))
-    return false;
-  Context &context = r.context();
-  linalg::fill(
-      r,
-      constant(r, isInteger ? context.integer(number, element) : context.opaqueAttr(text, element)),
-      buffer);
-  return true;
+};
+
+inline bool refillWithSplat(Op op, Rewriter &r, Value buffer) {
+  const Splat splat(op);
+  const Type element = buffer.type().element();
+  if (splat.exists)
+    linalg::fill(r,
+                 constant(r, splat.isInteger ? r.context().integer(splat.number, element)
+                                             : r.context().opaqueAttr(splat.text, element)),
+                 buffer);
+  return splat.exists;
 }
 
 inline std::string globalStem(MemRefType type) {
@@ -194,6 +205,7 @@ inline constexpr OpDefinition kConstantOp{
           r.replace(op.result(), r.discardable(get.result()));
         },
     .refill = detail::refillWithSplat,
+    .canRefill = [](Op op) { return detail::Splat(op).exists; },
 };
 
 /// With a scalar condition it is control flow. With a tensor it works element by element.

@@ -24,7 +24,7 @@ inline void rewriteAllocTensor(Op op, Rewriter &r) {
       r.allocate(type, source.empty() ? r.group(op, 0) : r.dynamicSizes(source[0], type));
   r.carryAttributes(op, buffer, "memory_space");
   if (!source.empty())
-    r.copy(source[0], buffer);
+    r.copyTensor(op.group(kCopied)[0], source[0], buffer);
   r.replace(op.result(), buffer);
 }
 
@@ -166,7 +166,7 @@ inline constexpr OpDefinition kMaterializeInDestination = family::destinationSty
           const Value source = r.operand(op, 0);
           const Value dest = r.operand(op, 1);
           if (source != dest && !r.copiesOntoItself(op))
-            r.copy(source, dest);
+            r.copyTensor(op.operand(0), source, dest);
           if (op.result())
             r.replace(op.result(), dest);
         },

@@ -55,6 +55,7 @@ concept HasKey =
 ///     std::string name(Value);              // For diagnostics and explanations.
 ///     Location location(Value);             // Likewise.
 ///     std::string origin(Value);            // Likewise: what defines it, such as an op's name.
+///     std::optional<Note> placement(Value); // For explanations: why its buffer is where it is.
 template <class A>
 concept IRAdaptor = detail::HasValue<A> && detail::HasContext<A> && detail::HasTypeOf<A> &&
                     detail::HasDescribe<A> && detail::HasKey<A>;

@@ -32,6 +32,8 @@ public:
       addReason(result, value, detail::kOffsetPart).offset = true;
     if (result.reasons.empty())
       addReason(result, value, detail::kWholeType);
+    if constexpr (requires { engine.adaptor().placement(value); })
+      result.placement = engine.adaptor().placement(value);
     return result;
   }
 

@@ -6,6 +6,7 @@
 #include "bufinfer/types/type.hpp"
 
 #include <array>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -86,6 +87,8 @@ struct Explanation {
   MemRefType type{};        ///< Null if the value failed.
   SharedDiagnostic error{}; ///< Null unless it did.
   std::vector<Reason> reasons{};
+  /// Under a plan: where its buffer was moved to, or the use that demands its type.
+  std::optional<Note> placement{};
 
   /// In the style of a diagnostic, with source lines and carets.
   std::string str() const {
@@ -111,6 +114,10 @@ struct Explanation {
       for (const ExplanationStep &side : reason.sides)
         add(side.location, "note", side.message);
     }
+    if (placement) {
+      out += "why the plan chose that buffer:\n";
+      add(placement->location, "note", placement->message);
+    }
     return out;
   }
 
@@ -131,6 +138,14 @@ struct Explanation {
       json.endObject();
     }
     json.endArray();
+    if (placement)
+      json.key("placement")
+          .beginObject()
+          .key("location")
+          .location(placement->location)
+          .key("message")
+          .string(placement->message)
+          .endObject();
   }
 
   /// One JSON object.

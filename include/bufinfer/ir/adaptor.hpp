@@ -36,6 +36,10 @@ public:
   static Location location(Value value) { return value.location(); }
   static std::string origin(Value value) { return std::string(value.owner().name()); }
 
+  std::optional<Note> placement(Value value) {
+    return planned ? planned->noteOn(value) : std::nullopt;
+  }
+
   void describe(Value value, Rule<Value> &form) {
     if (value.storage() != store || !value.type().isTensor() || planned) [[unlikely]]
       return describeOddity(value, form);

@@ -50,6 +50,7 @@ public:
   void insert(std::uint32_t from, std::uint32_t operand, std::uint32_t result, Window part) {
     to.insert(from, operand, result, axesOf(part));
   }
+  void maySpare(std::uint32_t operand) { to.maySpare(operand); }
   void materialize(std::uint32_t from, std::uint32_t operand, std::uint32_t result) {
     to.materialize(from, operand, result);
   }

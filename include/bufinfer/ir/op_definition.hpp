@@ -132,6 +132,10 @@ struct OpDefinition {
   /// For an op whose result is one element repeated: stores that all over a new `buffer`, which is
   /// cheaper than a copy of the result. False if it cannot.
   bool (*refill)(Op, Rewriter &, Value buffer) = nullptr;
+  /// Whether `refill` will succeed, so that a report can say so. If null, it is taken to.
+  bool (*canRefill)(Op) = nullptr;
+  /// For an op whose one result holds only elements of one operand: that operand, or else null.
+  Value (*elementSource)(Op) = nullptr;
 
   constexpr bool has(Trait trait) const { return (traits & trait) != 0; }
 

@@ -43,6 +43,8 @@ struct Options {
   std::int64_t bufferAlignment = kDefaultAlignment;
   /// Let a new buffer live in memory that is dead: the window that it ends up in, or a dying input.
   bool reuseBuffers = true;
+  /// Give a new buffer the layout that its uses demand, and their space if it has no default.
+  bool followDemands = true;
   /// Also free every buffer that the input does not free itself.
   bool deallocate = false;
   /// The same, with the static buffers of each function in one allocation.
@@ -59,6 +61,7 @@ inline PlanOptions planOptionsOf(const Options &options) {
           .boundary = options.boundary,
           .requireEquivalentYields = options.requireEquivalentYields,
           .reuseBuffers = options.reuseBuffers,
+          .followDemands = options.followDemands,
           .plansLifetimes = options.freesBuffers()};
 }
 

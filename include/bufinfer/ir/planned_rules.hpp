@@ -3,6 +3,7 @@
 #pragma once
 
 #include "bufinfer/ir/decisions.hpp"
+#include "bufinfer/plan/notes.hpp"
 #include "bufinfer/plan/typing/rules.hpp"
 
 namespace bufinfer::detail {
@@ -10,8 +11,10 @@ namespace bufinfer::detail {
 class PlannedRules {
 public:
   explicit PlannedRules(Decisions made) : decisions(std::move(made)) {
-    if (const planning::Outcome *outcome = decisions.plan().outcome())
+    if (const planning::Outcome *outcome = decisions.plan().outcome()) {
       rules.emplace(outcome->description.tables(), outcome->choices, outcome->options);
+      notes.emplace(outcome->description.tables(), outcome->choices);
+    }
   }
 
   bool isCurrent(const Storage &store) const { return decisions.isCurrent(store); }
@@ -40,9 +43,19 @@ public:
     pool.release(record);
   }
 
+  /// Where its buffer was moved to, or which use demands its type.
+  std::optional<Note> noteOn(Value value) {
+    const planning::ValueId id =
+        notes ? decisions.plan().outcome()->description.tables().valueByToken.lookup(
+                    decisions.tokenOf(value))
+              : planning::ValueId();
+    return id ? notes->noteOn(id) : std::nullopt;
+  }
+
 private:
   Decisions decisions;
   std::optional<planning::Rules> rules;
+  std::optional<planning::PlacementNotes> notes;
   RulePool<planning::Typed> pool;
 };
 

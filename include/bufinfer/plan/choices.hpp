@@ -28,6 +28,19 @@ inline std::string_view nameOf(MoveReason value) {
   return detail::nameAmong(value, {"ends-there", "dying-input"});
 }
 
+namespace detail {
+
+/// The note at the op that a new buffer was moved for.
+inline std::string describeHome(std::string_view resident, std::string_view base,
+                                std::string_view op, MoveReason reason) {
+  if (reason == MoveReason::DyingInput)
+    return concat({resident, " takes over the buffer of ", base, ", which '", op,
+                   "' reads for the last time"});
+  return concat({resident, " is computed in the buffer of ", base, ", where '", op, "' needs it"});
+}
+
+} // namespace detail
+
 namespace planning {
 
 struct Home;
@@ -60,16 +73,17 @@ struct UseChoice {
   /// It is copied only because its view cannot take its layout. The view's type rule foresees that,
   /// and so is applied to the operand's own type, as it is where the engine is used alone.
   bool isForeseen = false;
-  UseId conflict{}; ///< The other side, where the reason has one.
-  HomeId home{};    ///< Unless it is in place: where its new buffer lives. Null for an allocation.
+  WindowId spared{}; ///< The part that a write leaves out, since a later result is there already.
+  UseId conflict{};  ///< The other side, where the reason has one.
+  HomeId home{};     ///< Unless it is in place: where its new buffer lives. Null for an allocation.
 };
 
 /// What happens to one tensor value.
 struct ValueChoice {
   /// Of a new result: where its buffer lives. Null for an allocation.
   HomeId home{};
-  /// Of a new result of static shape: its buffer is allocated, or taken from its home, already
-  /// before this earlier op of its block.
+  /// Of a result of static shape that is new, or lies in the new buffer of an operand: its buffer
+  /// is allocated, or taken from its home, already before this earlier op of its block.
   OpId allocatedBefore{};
   /// Of a call's result: the callee returns this operand's buffer, so the caller goes on with that.
   UseId forwarded{};
@@ -77,6 +91,12 @@ struct ValueChoice {
   OpId savedFrom{};
   /// Of a shared output: the threads read the operand's own buffer, while they fill in a copy.
   bool seesOriginal = false;
+};
+
+/// The type that a new buffer gets in place of the plain one, because a use demands it.
+struct Adoption {
+  MemRefType type{};
+  UseId cause{}; ///< The use that demands it, or the other side of a join.
 };
 
 struct Choices {
@@ -94,6 +114,8 @@ struct Choices {
   Table<ValueId, ValueChoice> values;
   Table<HomeId, Home> homes;
   Vector<HomeStep> stepPool;
+  SparseTable<ValueId, Adoption> valueTypes; ///< Of results that are new, or saved.
+  SparseTable<UseId, Adoption> operandTypes; ///< Of operands that get a new allocation.
 };
 
 /// The types that follow from the choices. An entry is null where there is none.

@@ -30,12 +30,14 @@ enum class CopyReason : std::uint8_t {
   Reserved,
   /// A copy before every write was asked for.
   Requested,
-  /// The buffer's layout or memory space is not one that the op can take.
+  /// The buffer's layout is not one that the op can take.
   Layout,
   /// A view is saved, which is cheaper than copying the buffer that a later op overwrites.
   Saved,
   /// The op's result is computed in other memory, where it saves a copy or an allocation.
   Moved,
+  /// The op needs the buffer in another memory space.
+  Transfer,
 };
 
 namespace detail {
@@ -45,7 +47,7 @@ struct ReasonWords {
   std::string_view why;
 };
 
-inline constexpr std::array<ReasonWords, 13> kReasonWords{{
+inline constexpr std::array<ReasonWords, 14> kReasonWords{{
     {"later-read", "its buffer holds contents that are still needed"},
     {"read-only", "its buffer is not writable"},
     {"shared-by-threads", "all threads of the parallel loop would write one buffer"},
@@ -56,9 +58,10 @@ inline constexpr std::array<ReasonWords, 13> kReasonWords{{
     {"cannot-tell", "the analysis failed, so nothing is known of its buffer"},
     {"reserved", "its buffer is left to other results that need it for less long"},
     {"requested", "a copy before every write was requested"},
-    {"layout", "its layout or memory space is not one that the op can take"},
+    {"layout", "its layout is not one that the op can take"},
     {"saved", "it is still needed after its memory is overwritten"},
     {"moved", "the result is better computed in other memory"},
+    {"transfer", "the op needs it in another memory space"},
 }};
 
 /// The note at the other side of a conflict.
@@ -73,6 +76,11 @@ inline std::string describeRead(std::string_view op, std::string_view value, boo
 /// A short name, such as `later-read`.
 inline std::string_view nameOf(CopyReason reason) {
   return detail::kReasonWords[static_cast<std::size_t>(reason)].name;
+}
+
+/// Whether the operand's type is the reason, rather than what happens to its contents.
+inline bool isForType(CopyReason reason) {
+  return reason == CopyReason::Layout || reason == CopyReason::Transfer;
 }
 
 /// The reason in words.

@@ -86,6 +86,10 @@ public:
     mustBeInPlace(operand);
   }
 
+  /// The op overwrites all of `operand`, as a fill does, but can leave out a static window with
+  /// strides of 1. What is later inserted there may then be computed there before this op runs.
+  void maySpare(std::uint32_t operand) { at(operand).maySpare = true; }
+
   /// The op must work on the operand's own buffer. Where it cannot, planning fails.
   void mustBeInPlace(std::uint32_t operand) { at(operand).mustBeInPlace = true; }
 

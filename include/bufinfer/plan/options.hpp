@@ -19,6 +19,8 @@ struct PlanOptions {
   bool requireEquivalentYields = false;
   /// Let a new buffer live in memory that is dead: the window that it ends up in, or a dying input.
   bool reuseBuffers = true;
+  /// Give a new buffer the layout that its uses demand, and their space if it has no default.
+  bool followDemands = true;
   /// The buffers will be freed by this library's own plan of lifetimes. Otherwise the plan also
   /// holds after MLIR's deallocation, which clones a result that its function does not own.
   bool plansLifetimes = false;

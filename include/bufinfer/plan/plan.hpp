@@ -31,14 +31,17 @@ struct OperandPlan {
   bool isAlreadyThere = false;
   /// It was described as flowing somewhere, so it is passed on as a buffer.
   bool flows = false;
+  /// After `maySpare`: if this has axes, the op must leave that window as it is.
+  Span<Axis> spared{};
 };
 
 /// What the host does for one tensor value.
 struct ValuePlan {
   MemRefType type{};
   Home home{}; ///< For a new result.
-  /// For a new result of static shape: allocate its buffer already before this earlier op of its
-  /// block, because other results are computed inside it. It then has no home.
+  /// For a result of static shape, inside which other results are computed: allocate its buffer
+  /// already before this earlier op of its block. If the result is not new, it lies in an operand
+  /// that has this buffer as its home.
   Token allocatedBefore{};
   /// For a result of a call: go on with the buffer that was passed as this operand, cast to `type`.
   /// The callee returns that buffer, but a deallocation pass may make it return a clone.
@@ -53,10 +56,10 @@ struct ValuePlan {
   bool mayStayTensor = true;
 };
 
-/// One operand that is not in place, or one result that is saved.
+/// One operand that is not in place, or one result that is saved or has a home.
 struct PlannedCopy {
   Token op{};
-  std::uint32_t operand = kNone; ///< None for a result that is saved.
+  std::uint32_t operand = kNone; ///< None for a result.
   Token value{};
   Placement placement = Placement::Copied;
   CopyReason reason = CopyReason::CannotTell;
@@ -133,8 +136,9 @@ public:
     if (!id)
       return {};
     const planning::UseChoice &choice = held->choices.uses[id];
-    return {choice.placement, held->types.uses[id], homeOf(choice.home), choice.isAlreadyThere,
-            tables()[id].flows};
+    return {choice.placement,    held->types.uses[id],
+            homeOf(choice.home), choice.isAlreadyThere,
+            tables()[id].flows,  choice.spared ? tables()[choice.spared] : Span<Axis>()};
   }
 
   /// The buffer type of a function's parameter or result, by the host's index; null if it has none.
@@ -145,8 +149,9 @@ public:
     return signatureType(function, &planning::Function::results, index);
   }
 
-  /// Every operand that is not in place and every result that is saved, in the order of the
-  /// description. The plan that knows nothing lists one entry, with `CopyReason::CannotTell`.
+  /// Every operand that is not in place and every result that is saved or has a home, in the order
+  /// of the description. The plan that knows nothing lists one entry, with
+  /// `CopyReason::CannotTell`.
   std::vector<PlannedCopy> copies() const {
     std::vector<PlannedCopy> all(held ? 0 : 1);
     for (const planning::OpId op : held ? tables().ops.ids() : detail::IdRange<planning::OpId>())
@@ -254,6 +259,12 @@ private:
         add({.value = tables()[result].token,
              .reason = CopyReason::Saved,
              .otherOp = tokenOf(writer)},
+            {});
+      else if (const planning::HomeId home = held->choices.values[result].home)
+        add({.value = tables()[result].token,
+             .placement = Placement::Allocated,
+             .reason = CopyReason::Moved,
+             .home = homeOf(home)},
             {});
   }
 

@@ -69,7 +69,7 @@ private:
       choice.isForeseen = constraints.pinOf(use).isForeseen;
     }
     if (tables.context)
-      outcome->types = Fit(tables, placed->choices, options, constraints).run();
+      outcome->types = Fit(tables, survey->timeline, placed->choices, options, constraints).run();
     return constraints.size() == known;
   }
 

@@ -165,6 +165,7 @@ struct Use {
   bool isInserted : 1 = false; ///< It is some other use's `inserted`.
   bool flows : 1 = false;      ///< It is passed on to a result or an argument. See `Flow`.
   bool isApart : 1 = false;    ///< No result of unknown origin aliases it.
+  bool maySpare : 1 = false;   ///< The op can leave a window of it as it is.
   bool hasDemand : 1 = false;  ///< See `Tables::demands`.
   // Of a host's buffer.
   bool exclusive : 1 = false; ///< No tensor is made from memory that overlaps it.

@@ -57,6 +57,21 @@ struct Axis {
   friend bool operator==(const Axis &, const Axis &) = default;
 };
 
+/// A window as a type can state it.
+struct StaticWindow {
+  explicit StaticWindow(Span<Axis> window) {
+    for (const Axis &axis : window) {
+      offsets.push_back(axis.offset.inType());
+      sizes.push_back(axis.size.inType());
+      strides.push_back(axis.stride.inType());
+    }
+  }
+
+  Dims offsets;
+  Dims sizes;
+  Dims strides;
+};
+
 /// What a write does with the old contents of its destination.
 enum class Contents : std::uint8_t {
   Read,        ///< The op reads them.

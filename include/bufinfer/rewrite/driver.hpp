@@ -331,7 +331,7 @@ private:
       return duplicate(use, lookup(use.value()), planned.type, planned.placement);
     const Value made = enter(planned.home);
     if (planned.placement == Placement::Copied)
-      fill(use, lookup(use.value()), made);
+      copyTensor(use.value(), lookup(use.value()), made);
     return cast(made, planned.type);
   }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "bufinfer/ir/decisions.hpp"
+#include "bufinfer/ir/uniform.hpp"
 #include "bufinfer/rewrite/buffer_builder.hpp"
 
 namespace bufinfer {
@@ -76,6 +77,16 @@ public:
                            void (*define)(Builder &, Attribute name, Attribute value,
                                           MemRefType)) = 0;
 
+  /// Copies `from`, which holds the old `tensor`. One that is uniform is filled in instead.
+  void copyTensor(Value tensor, Value from, Value to) {
+    const Op maker = refills ? detail::uniformMakerOf(tensor) : Op();
+    if (!maker || !maker.definition().refill(maker, *this, to))
+      copy(from, to);
+  }
+
+  /// After `Effects::maySpare`: the window that the op must leave as it is, if this has axes.
+  Span<Axis> sparedWindow(Use dest) const { return decisions.of(dest).spared; }
+
   /// The buffer of an operand as a `type`: cast if that is certain to hold, and otherwise copied.
   BUFINFER_APART Value fit(Use use, MemRefType type) {
     return fit(use, operand(use.op(), use.index()), type);
@@ -117,20 +128,13 @@ protected:
     return duplicate(use, buffer, type, Placement::Copied);
   }
 
-  /// Gives `made` the contents of an operand, whose buffer is `buffer`.
-  void fill(Use use, Value buffer, Value made) {
-    const Op maker = use.value().definingOp();
-    if (!refills || !maker.definition().refill || !maker.definition().refill(maker, *this, made))
-      copy(buffer, made);
-  }
-
   /// A new buffer of `type` with the sizes of `buffer` and, if it is `Copied`, its contents.
   BUFINFER_APART Value duplicate(Use use, Value buffer, MemRefType type, Placement placement) {
     if (!type.isRanked())
       return duplicateUnranked(use, buffer, type, placement);
     const Value made = allocate(type, dynamicSizes(buffer, type));
     if (placement == Placement::Copied)
-      fill(use, buffer, made);
+      copyTensor(use.value(), buffer, made);
     return made;
   }
 

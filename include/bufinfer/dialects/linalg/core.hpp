@@ -3,6 +3,7 @@
 
 #include "bufinfer/dialects/families/attribute_checks.hpp"
 #include "bufinfer/dialects/families/common.hpp"
+#include "bufinfer/dialects/linalg/border.hpp"
 #include "bufinfer/dialects/linalg/indexing.hpp"
 #include "bufinfer/ir/walk.hpp"
 
@@ -237,6 +238,27 @@ inline void elementwiseEffects(Op op, Effects &effects) {
   structuredEffects(op, effects, {op, "*"});
 }
 
+/// `OpDefinition::elementSource` for an op that may only move or repeat the elements of its input.
+inline Value movedInput(Op op) {
+  const bool isUnary =
+      op.operands().size() == 2 && op.result().type().element() == op.operand(0).type().element();
+  return isUnary && (!op.body() || op.body().terminator().operand(0) == op.body().argument(0))
+             ? op.operand(0)
+             : Value();
+}
+
+/// A generic op must also reach every element of its output.
+inline Value genericElementSource(Op op) {
+  const Indexing indexing{op, op.attr("indexing_maps"),
+                          op.attr("iterator_types").elements().size()};
+  return movedInput(op) && indexing.covers(indexing.of(1)) ? op.operand(0) : Value();
+}
+
+constexpr OpDefinition withElementSource(Value (*source)(Op), OpDefinition definition) {
+  definition.elementSource = source;
+  return definition;
+}
+
 /// A destination-style op with a body, whose outputs are its last operands.
 constexpr OpDefinition structured(std::string_view name, void (*syntax)(Syntax &),
                                   bool (*verify)(Op, Verifier &),
@@ -257,24 +279,52 @@ constexpr OpDefinition structured(std::string_view name, void (*syntax)(Syntax &
 
 } // namespace detail
 
-inline constexpr OpDefinition kGeneric = detail::structured(
-    "linalg.generic", detail::genericSyntax, detail::verifyGeneric, detail::genericEffects);
+inline constexpr OpDefinition kGeneric =
+    detail::withElementSource(detail::genericElementSource,
+                              detail::structured("linalg.generic", detail::genericSyntax,
+                                                 detail::verifyGeneric, detail::genericEffects));
 inline Value fill(Builder &b, Value element, Value output);
 
-/// `OpDefinition::refill` for an op whose first operand is the element.
-inline bool refillWithOperand(Op op, Rewriter &r, Value buffer) {
-  // In generic form, a body could store something else.
-  const bool plain = !op.body() || op.body().terminator().operand(0) == op.body().argument(0);
-  if (!plain || op.operand(0).type() != buffer.type().element())
-    return false;
-  fill(r, r.lookup(op.operand(0)), buffer);
-  return true;
+/// `OpDefinition::canRefill` for an op whose first operand is the element. In generic form, a body
+/// could store something else.
+inline bool storesOperand(Op op) {
+  return (!op.body() || op.body().terminator().operand(0) == op.body().argument(0)) &&
+         op.operand(0).type() == op.result().type().element();
 }
+
+/// `OpDefinition::refill` for such an op.
+inline bool refillWithOperand(Op op, Rewriter &r, Value buffer) {
+  if (storesOperand(op))
+    fill(r, r.lookup(op.operand(0)), buffer);
+  return storesOperand(op);
+}
+
+namespace detail {
+
+inline void fillEffects(Op op, Effects &effects) {
+  elementwiseEffects(op, effects);
+  if (op.result() && storesOperand(op))
+    effects.maySpare(1);
+}
+
+inline void rewriteFill(Op op, Rewriter &r) {
+  const Span<Axis> spared = r.sparedWindow(op.use(1));
+  if (spared.empty())
+    return kGeneric.rewrite(op, r);
+  const StaticWindow window(spared);
+  forEachStripAround(r, r.operand(op, 1), window.offsets, window.sizes,
+                     [&](Value strip) { refillWithOperand(op, r, strip); });
+  r.replace(op.result(), r.operand(op, 1));
+}
+
+} // namespace detail
 
 inline constexpr OpDefinition kFill = [] {
   OpDefinition op = detail::structured("linalg.fill", detail::namedSyntax, detail::verifyFill,
-                                       detail::elementwiseEffects);
+                                       detail::fillEffects);
+  op.rewrite = detail::rewriteFill;
   op.refill = refillWithOperand;
+  op.canRefill = storesOperand;
   return op;
 }();
 

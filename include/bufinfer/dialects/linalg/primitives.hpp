@@ -196,15 +196,15 @@ inline constexpr OpDefinition kReduce =
         .named("linalg.reduce")
         .with(detail::kDimensions);
 inline constexpr OpDefinition kTranspose =
-    detail::structured({}, detail::movementSyntax, detail::verifyTranspose, detail::movementEffects,
+    detail::withElementSource(detail::movedInput, detail::structured({}, detail::movementSyntax, detail::verifyTranspose, detail::movementEffects,
                        "S S")
         .named("linalg.transpose")
-        .with(detail::kPermutation);
+        .with(detail::kPermutation));
 inline constexpr OpDefinition kBroadcast =
-    detail::structured({}, detail::movementSyntax, detail::verifyBroadcast, detail::movementEffects,
+    detail::withElementSource(detail::movedInput, detail::structured({}, detail::movementSyntax, detail::verifyBroadcast, detail::movementEffects,
                        "S S")
         .named("linalg.broadcast")
-        .with(detail::kDimensions);
+        .with(detail::kDimensions));
 
 inline constexpr OpDefinition kSoftmax = family::destinationStyle<family::kLastOperands>({
     .name = "linalg.softmax",

@@ -76,10 +76,11 @@ inline void fillFromBody(Op op, Rewriter &r, Value buffer) {
   });
 }
 
-/// Copies `part` to a window of `whole`. Negative padding, or a mix of static and dynamic sizes,
-/// lets an op verify although the window cannot fit.
-inline void copyToWindow(Op op, Rewriter &r, Value part, Value whole, Span<Index> offsets,
+/// Copies an operand to a window of `whole`. Negative padding, or a mix of static and dynamic
+/// sizes, lets an op verify although the window cannot fit.
+inline void copyToWindow(Use use, Rewriter &r, Value whole, Span<Index> offsets,
                          Span<Index> sizes) {
+  const Op op = use.op();
   bool isEmpty = false;
   for (std::size_t dim = 0; dim < offsets.size(); ++dim) {
     const std::int64_t offset = offsets[dim].value ? 0 : offsets[dim].number;
@@ -91,7 +92,8 @@ inline void copyToWindow(Op op, Rewriter &r, Value part, Value whole, Span<Index
     isEmpty = isEmpty || offset == extent;
   }
   if (!isEmpty) // Even an empty subview must start within its source.
-    r.copy(part, memref::subview(r, whole, offsets, sizes));
+    r.copyTensor(use.value(), r.operand(op, use.index()),
+                 memref::subview(r, whole, offsets, sizes));
 }
 
 inline bool verifyPad(Op op, Verifier &v) {
@@ -125,27 +127,6 @@ inline void padEffects(Op op, Effects &effects) {
     effects.assemble(0, 0, {low, source.shape(), Dims(source.rank(), 1)});
 }
 
-/// Fills all of such a pad's `buffer` but the window that holds its source already.
-inline void fillBorder(Op op, Rewriter &r, Value buffer) {
-  const Value element = r.lookup(op.body().terminator().operand(0));
-  const Ints inner = op.operand(0).type().shape();
-  const Ints low = op.attr("static_low").ints();
-  std::vector<Index> offsets(inner.size(), 0);
-  std::vector<Index> sizes = sizesOf(r, buffer);
-  for (std::size_t dim = 0; dim < inner.size(); ++dim) {
-    const std::int64_t high = op.attr("static_high").ints()[dim];
-    for (const auto &[offset, size] :
-         {std::pair(std::int64_t{0}, low[dim]), {low[dim] + inner[dim], high}}) {
-      offsets[dim] = offset;
-      sizes[dim] = size;
-      if (size != 0)
-        linalg::fill(r, element, memref::subview(r, buffer, offsets, sizes));
-    }
-    offsets[dim] = low[dim];
-    sizes[dim] = inner[dim];
-  }
-}
-
 inline void rewritePad(Op op, Rewriter &r) {
   const Value source = r.operand(op, 0);
   const std::vector<Index> sizes = sizesOf(r, source);
@@ -156,9 +137,11 @@ inline void rewritePad(Op op, Rewriter &r) {
                        sizes[dim]);
   });
   if (r.isAlreadyThere(op.use(0)))
-    return fillBorder(op, r, buffer);
+    return linalg::detail::forEachStripAround(r, buffer, op.attr("static_low").ints(),
+                                              source.type().shape(),
+                                              [&](Value strip) { fillFromBody(op, r, strip); });
   fillFromBody(op, r, buffer);
-  copyToWindow(op, r, source, buffer, low, sizes);
+  copyToWindow(op.use(0), r, buffer, low, sizes);
 }
 
 inline bool verifyConcat(Op op, Verifier &v) {
@@ -218,7 +201,7 @@ inline void rewriteConcat(Op op, Rewriter &r) {
   for (std::uint32_t i = 0; i < inputs.size(); ++i) {
     offsets[along] = starts[i];
     if (!r.isAlreadyThere(op.use(i)))
-      copyToWindow(op, r, inputs[i], buffer, offsets, sizesOf(r, inputs[i]));
+      copyToWindow(op.use(i), r, buffer, offsets, sizesOf(r, inputs[i]));
   }
 }
 

@@ -9,6 +9,7 @@ namespace bufinfer::tensor {
 namespace detail {
 
 inline void shapeOnly(Op /*op*/, Effects &effects) { effects.ignore(0); }
+inline Value firstOperand(Op op) { return op.operand(0); }
 inline void reshapes(Op /*op*/, Effects &effects) { effects.reshape(0, 0); }
 
 /// Rebuilds a view of `source`, which is the op's first operand or a copy of it.
@@ -28,6 +29,16 @@ inline void rewriteCollapse(Op op, Rewriter &r) {
 /// `memref.reshape` needs the identity layout of both operands, and its result has that layout.
 inline void rewriteReshape(Op op, Rewriter &r) {
   const Value source = op.operand(0).type().isRanked() ? r.contiguous(op.use(0)) : r.operand(op, 0);
+  const MemRefType shape = r.operand(op, 1).type().asMemRef();
+  if (!isCertainCast(shape,
+                     copyType(r.context(), shape))) { // Then the result's type has the sizes.
+    const MemRefType type = r.bufferTypeOf(op.result());
+    const std::vector<Index> sizes(type.shape().begin(), type.shape().end());
+    const std::vector<Index> strides(type.strides().begin(), type.strides().end());
+    const Op view =
+        family::createWindowed(r, memref::kReinterpretCast, {source}, {type}, {0}, sizes, strides);
+    return r.replace(op.result(), view.result());
+  }
   r.setOperand(op.use(1), r.contiguous(op.use(1)));
   rebuildView(op, r, memref::kReshape, source);
 }
@@ -95,7 +106,7 @@ inline void copyIntoWindow(Op op, Rewriter &r, Value whole) {
        .properties = op.properties(),
        .attributes = op.attributes(),
        .generic = op.data().generic});
-  r.copy(source, part.result());
+  r.copyTensor(op.operand(0), source, part.result());
 }
 
 /// `%source[%indices] gather_dims([0]) unique : (...) -> type`, and the like for `scatter`.
@@ -241,6 +252,7 @@ inline constexpr OpDefinition kExtractSlice{
     .effects = [](Op op, Effects &effects)
                    BUFINFER_HOT { effects.slice(0, 0, family::windowOf(op, 1)); },
     .rewrite = [](Op op, Rewriter &r) { r.rebuild(op, memref::kSubview, TensorResults::Buffers); },
+    .elementSource = detail::firstOperand,
 };
 
 inline constexpr OpDefinition kInsertSlice = family::destinationStyle<1>({
@@ -310,6 +322,7 @@ inline constexpr OpDefinition kCast{
             return r.replace(op.result(), source);
           r.discardable(r.rebuild(op, memref::kCast, TensorResults::Buffers).result());
         },
+    .elementSource = detail::firstOperand,
 };
 
 inline constexpr OpDefinition kCollapseShape{
@@ -322,6 +335,7 @@ inline constexpr OpDefinition kCollapseShape{
                     BUFINFER_HOT { rule.collapse(rule.operand(0), family::groupsOf(rule.op())); },
     .effects = detail::reshapes,
     .rewrite = [](Op op, Rewriter &r) { detail::rewriteCollapse(op, r); },
+    .elementSource = detail::firstOperand,
 };
 
 inline constexpr OpDefinition kExpandShape{
@@ -334,6 +348,7 @@ inline constexpr OpDefinition kExpandShape{
                     BUFINFER_HOT { rule.expand(rule.operand(0), family::groupsOf(rule.op())); },
     .effects = detail::reshapes,
     .rewrite = [](Op op, Rewriter &r) { detail::rewriteExpand(op, r, r.operand(op, 0)); },
+    .elementSource = detail::firstOperand,
 };
 
 inline constexpr OpDefinition kReshape{
@@ -344,11 +359,13 @@ inline constexpr OpDefinition kReshape{
     .verify = family::verifyReshape,
     .typeRule = [](Value, TypeRule &rule) BUFINFER_HOT { rule.freshLike(rule.operand(0)); },
     .effects =
-        [](Op, Effects &effects) {
+        [](Op op, Effects &effects) {
           effects.reshape(0, 0);
-          effects.demandContiguous(1);
+          if (!op.result().type().hasStaticShape())
+            effects.demandContiguous(1);
         },
     .rewrite = detail::rewriteReshape,
+    .elementSource = detail::firstOperand,
 };
 
 /// As in MLIR 22, these have no rule.

@@ -190,6 +190,13 @@ public:
     return held;
   }
 
+  /// `held`, which has no damage, without the contents of a `part` that `op` has left out.
+  Held lacking(Held held, PlaceId part, OpId op) {
+    held.damage = {damagePool.size(), 1};
+    damagePool.push_back({part, op, true});
+    return held;
+  }
+
   /// The oldest damage of `held`, if it has any.
   std::optional<Damage> damageOf(const Held &held) {
     const List<Damage> all = settled(held).damage;

@@ -139,7 +139,12 @@ private:
 
     Held result = use.keepsContents ? memory.settled(dest, use.inserted ? target : PlaceId())
                                     : memory.emptied(dest);
-    if (!use.inserted || !isThere(use.inserted, target))
+    if (const WindowId window = machine.choices.uses[id].spared) {
+      const PlaceId spared = machine.windowOf(dest.place, value.type, window);
+      machine.write({.place = target, .op = op, .use = id, .spared = memory.listOf({spared})},
+                    use.value, dest);
+      result = memory.lacking(result, spared, op);
+    } else if (!use.inserted || !isThere(use.inserted, target))
       machine.write({.place = target, .op = op, .use = id}, use.value, dest);
     if (!firstOutput)
       firstOutput = dest.place;

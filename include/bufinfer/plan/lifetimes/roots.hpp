@@ -196,7 +196,8 @@ private:
         facts.mayBePart = isPart || (!uses[use] && isReplaced(use));
       }
     };
-    switch (value.origin) {
+    // A result that is allocated early is a new buffer, even if its op takes that as an operand.
+    switch (choice.allocatedBefore ? Origin::Fresh : value.origin) {
     case Origin::Operand:
     case Origin::Memory:
     case Origin::SharedOutput:

@@ -45,7 +45,9 @@ public:
     if (!write.part)
       return;
     places.mark(write.part, {.isWritten = true, .mustBeReached = write.mustBeInPlace});
-    places.noteChange(write.part, state.now);
+    // A buffer from inside the present loop is another one in each iteration.
+    if (places.bufferOf(write.part).born <= timeline.loopAt(write.event).start)
+      places.noteChange(write.part, state.now);
     // Other threads keep their contents in their own chunks, so no other write may reach those.
     if (const PlaceId chunk = isSharedByThreads(write) ? threadsChunkOf(write) : PlaceId())
       state.pending.add({places.rest(places[chunk].parent, places.holes.only(places[chunk].part)),

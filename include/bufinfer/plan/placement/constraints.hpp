@@ -21,9 +21,9 @@ public:
     if (!pins[use].isSet)
       note(pins[pinned.push_back(use)], {true, reason, conflict});
   }
-  /// Pins an operand for its layout, or says that its type rule no longer foresees such a pin.
-  void pinForLayout(UseId use, bool isForeseen) {
-    pin(use, CopyReason::Layout);
+  /// Pins an operand for its type, or says that its type rule no longer foresees such a pin.
+  void pinForType(UseId use, CopyReason reason, bool isForeseen) {
+    pin(use, reason);
     note(pins[use].isForeseen, isForeseen);
   }
   Span<UseId> pinnedUses() const { return pinned; }

@@ -30,6 +30,15 @@ public:
     return state.choices.values[result].allocatedBefore ? state.placed.placeOf[result] : PlaceId();
   }
 
+  /// The same for an operand whose new buffer was allocated early, under the name of its result.
+  PlaceId takeEarlyBuffer(UseId use) {
+    const ValueId result = tables[use].result;
+    const PlaceId place = result ? earlyPlaceOf(result) : PlaceId();
+    return place && isFree({use}, place)
+               ? moveIn({use}, place, {result, {}, MoveReason::EndsThere, use})
+               : PlaceId();
+  }
+
   /// Finds a home for a newcomer, and returns its place. It is null if there is none, or if the
   /// home would be `own`, the place that an operand has anyway.
   BUFINFER_HOT PlaceId settle(Newcomer newcomer, PlaceId own = {}) {
@@ -92,9 +101,9 @@ private:
   bool isFree(Newcomer newcomer, PlaceId place) {
     const UseId use = newcomer.use;
     const bool isFilled = use && survey.isNeeded(use);
-    const PartId part = use && !isFilled ? survey.partWrittenBy(use) : PartId();
     const ValueId tensor = use && tables[use].result ? tables[use].result : tensorOf(newcomer);
-    written = {place, places.window(place, part), tensor, timeline.startOf(opOf(newcomer))};
+    written = {place, use && !isFilled ? state.partWritten(use, place) : place, tensor,
+               timeline.startOf(opOf(newcomer))};
     // The copy of the old contents comes before the op, and must destroy nothing that this reads.
     if (isFilled) {
       written.whole = {};
@@ -148,6 +157,8 @@ private:
       allocateEarly(route.base, opOf(newcomer));
     if (route.anchor)
       anchored[route.anchor] = true;
+    if (sparing)
+      state.choices.uses[sparing].spared = sparedWindow;
     const List<HomeStep> list{state.choices.stepPool.size(), steps.size()};
     state.choices.stepPool.append(steps);
     promises.push_back({newcomer, destination});
@@ -166,6 +177,7 @@ private:
   /// there in `route` and `steps`.
   BUFINFER_APART PlaceId locate(DestinationId destination) {
     steps.clear();
+    sparing = {};
     return follow(destination, 0) ? route.place : PlaceId();
   }
 
@@ -183,7 +195,26 @@ private:
                                           : findNew(source.assembledInto, {}, level);
     if (!found || !staysUnseen(destination))
       return false;
+    if (destination.target && window)
+      spareIfFilledLater(destination.target);
     return window ? slice(window, tables[source.value].type) : castTo(tables[source.value].type);
+  }
+
+  /// A fill that is still to come, and that only the insert `target` reads, can go round its
+  /// window.
+  void spareIfFilledLater(UseId target) {
+    const ValueId filled = tables[target].value;
+    const UseId fill = tables[filled].source;
+    if (!fill || !tables[fill].maySpare || !isToCome(filled) || state.choices.uses[fill].spared ||
+        tables[filled].lastUse != target || tables[target].previous ||
+        !tables[filled].type.hasStaticShape())
+      return;
+    for (const Axis &axis : tables[tables[target].window])
+      if (axis.offset.symbol || axis.size.symbol || axis.size.constant <= 0 ||
+          axis.stride != Term(1))
+        return;
+    sparing = fill;
+    sparedWindow = tables[target].window;
   }
 
   /// A write to the host's memory must not move ahead of an op that looks at that memory.
@@ -226,24 +257,40 @@ private:
     const Newcomer newcomer{use, use ? ValueId() : container};
     const DestinationId next = use ? destinations.of(use) : destinations.of(container);
     const bool isStaying = value.keepsOwnBuffer || earlyPlaceOf(container) ||
+                           (use && tables[use].result && earlyPlaceOf(tables[use].result)) ||
                            (use && isAnchored(use)) ||
                            state.constraints.isVetoed(newcomer, MoveReason::EndsThere);
     if (const std::uint32_t mark = steps.size(); next && !isStaying) {
       if (follow(next, level + 1))
         return true;
       steps.dropTo(mark);
+      sparing = {};
     }
+    // An undefined tensor that others write too may be in use, and then `use` gets a new buffer.
+    const ValueId result = use ? tables[use].result : ValueId();
+    if (result && destinations.isUpdate(result) && !value.keepsOwnBuffer &&
+        (earlyPlaceOf(result) || (!isAnchored(use) && isTaken(use))))
+      return !state.constraints.isVetoed(newcomer, MoveReason::EndsThere) &&
+             startEarly(result, use);
     if (!isToCome(container))
       return startAt(container, use);
-    if (const PlaceId place = earlyPlaceOf(container)) {
-      route = {container, use, false, place, value.type};
-      return true;
-    }
-    if (!value.type.hasStaticShape() || value.keepsOwnBuffer || !value.writable)
-      return false;
-    earlyPlace = state.newBuffer(value.type);
-    route = {container, use, true, earlyPlace, value.type};
-    return true;
+    return !value.keepsOwnBuffer && value.writable && startEarly(container, use);
+  }
+
+  /// Whether the undefined tensor of `use` is left to others, or holds something now.
+  bool isTaken(UseId use) {
+    const ValueId tensor = tables[use].value;
+    return survey[use].declines || (!isToCome(tensor) && state.pending.find(state.placeOf(tensor)));
+  }
+
+  /// Starts the route at the buffer of a result that is still to come.
+  bool startEarly(ValueId result, UseId use) {
+    const Type type = tables[result].type;
+    const PlaceId known = earlyPlaceOf(result);
+    if (!known && type.hasStaticShape())
+      earlyPlace = state.newBuffer(type);
+    route = {result, use, !known, known ? known : earlyPlace, type};
+    return type.hasStaticShape();
   }
 
   bool startAt(ValueId base, UseId use) {
@@ -305,6 +352,8 @@ private:
   Route route;
   Vector<HomeStep> steps;
   PlaceId earlyPlace;
+  UseId sparing; ///< A later fill that must leave out `sparedWindow`.
+  WindowId sparedWindow;
   Write written;
 };
 

@@ -200,6 +200,7 @@ public:
     all.add(leader.vagueMarks);
     return all;
   }
+  /// Memory from outside a loop is written inside it.
   void noteChange(PlaceId place, EventId event) {
     EventId &last = buffers[groupOf(place)].lastWriteInGroup;
     last = std::max(last, event);
@@ -258,6 +259,8 @@ public:
       return !areDisjoint(geometry.boundsOf(a.part), geometry.boundsOf(b.part));
     if (a.part && b.holes)
       return !holes.cover(b.holes, a.part);
+    if (a.holes && b.part)
+      return !holes.cover(a.holes, b.part);
     return !isApart(first) || !isApart(second);
   }
 

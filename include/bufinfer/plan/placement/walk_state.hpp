@@ -81,8 +81,8 @@ public:
   BUFINFER_APART PlaceId copy(UseId use, CopyReason reason, UseId conflict = {}) {
     decide(use, reason, conflict);
     const Type type = tables.valueOf(use).type;
-    return worksOn[use] = reason == CopyReason::Layout ? copyOf(placeOf(tables[use].value), type)
-                                                       : newBuffer(type);
+    return worksOn[use] =
+               isForType(reason) ? copyOf(placeOf(tables[use].value), type) : newBuffer(type);
   }
 
   /// Notes that an operand is not in place.
@@ -123,6 +123,13 @@ public:
     if (!homeOf[value])
       homeOf[value] =
           choice.placement == Placement::InPlace ? homeOf[tables[use].value] : choice.home;
+  }
+
+  /// What the op of `use` changes, if it works on `whole`.
+  PlaceId partWritten(UseId use, PlaceId whole) {
+    if (const WindowId spared = choices.uses[use].spared) [[unlikely]]
+      return places.rest(whole, places.holes.only(survey.geometry.partOf(spared)));
+    return places.window(whole, survey.partWrittenBy(use));
   }
 
   /// The window that an operand is assembled into, if the result lives in `place`.

@@ -24,7 +24,7 @@ public:
     const ValueId tensor = tables[use].value;
     const PlaceId own = state.placeOf(tensor);
     const Write write{own,
-                      places.window(own, survey.partWrittenBy(use)),
+                      state.partWritten(use, own),
                       tables[use].result ? tables[use].result : tensor,
                       state.timeline.eventOf(use),
                       survey.isNeeded(use),
@@ -32,6 +32,8 @@ public:
     if (write.mustBeInPlace && own && places[own].isDetached)
       refuseDetached(use);
     std::optional<Conflict> conflict = presetConflict(use, write);
+    if (const PlaceId early = conflict ? PlaceId() : homes.takeEarlyBuffer(use))
+      return moveTo(early, use, {CopyReason::Reserved});
     const bool mayMove = !conflict && !write.mustBeInPlace && !homes.isAnchored(use);
     // An undefined tensor has no reason to stay where it is.
     const bool isFree =
@@ -119,7 +121,7 @@ private:
     if (conflict.other)
       state.blame(tables[conflict.other].value);
     const char *kind = "cannot avoid RaW conflict";
-    if (conflict.reason == CopyReason::ReadOnly || conflict.reason == CopyReason::Layout)
+    if (conflict.reason == CopyReason::ReadOnly || isForType(conflict.reason))
       kind = conflict.reason == CopyReason::ReadOnly ? "would write to read-only buffer"
                                                      : "cannot reach the destination";
     refuse(use, kind, wordsFor(conflict.reason),

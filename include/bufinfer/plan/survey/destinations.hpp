@@ -89,7 +89,6 @@ public:
            view.type.hasStaticShape() && source.rank() != 0 && view.type.rank() != 0;
   }
 
-private:
   /// Whether it is the result of a write, and has the indices of the operand.
   bool isUpdate(ValueId id) const {
     const Value &value = tables[id];
@@ -97,6 +96,7 @@ private:
            tables[value.source].writes && value.type == tables.valueOf(value.source).type;
   }
 
+private:
   /// Whether an operand is made by an op of the block that uses it.
   bool isLocal(UseId use) const { return isMadeIn(use, tables[tables[use].op].block); }
   bool isMadeIn(UseId use, BlockId block) const {
@@ -153,7 +153,7 @@ private:
     const DestinationId destination = byValue[id];
     const auto passTo = [&](UseId use) {
       byUse[use] = destination;
-      if (survey.isNeeded(use))
+      if (survey.isNeeded(use) || !survey[tables[use].value].reader)
         offer(use, destination);
     };
     if (result.origin == Origin::Operand && !tables[result.source].writes) {

@@ -92,8 +92,11 @@ public:
     if (!use.window || !use.inserted)
       return {};
     const PartId part = geometry.partOf(use.window);
-    const bool isWhole =
-        geometry.isWhole(part, tables[use.value].type, tables.valueOf(use.inserted).type);
+    // An update of the destination has as many elements as that, even if their number is unknown.
+    const Value &source = tables.valueOf(use.inserted);
+    const bool isWhole = geometry.isWhole(part, tables[use.value].type, source.type) ||
+                         (geometry[part].isAscending && source.origin == Origin::Operand &&
+                          source.view == View::Same && tables[source.source].value == use.value);
     return isWhole ? PartId() : part;
   }
 

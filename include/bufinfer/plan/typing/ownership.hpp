@@ -41,7 +41,7 @@ private:
 
   /// The value in whose buffer `id` is certain to lie, or null.
   ValueId holderOf(ValueId id) const {
-    if (choices.values[id].savedFrom)
+    if (choices.values[id].savedFrom || choices.values[id].allocatedBefore)
       return {};
     const UseId use = sourceOf(id);
     if (const HomeId home = use ? choices.uses[use].home : choices.values[id].home)

@@ -13,11 +13,13 @@ struct Typed {
     Value,
     AsMade, ///< A value as its own op would make it, were it neither saved nor given a home.
     Home,
+    Operand, ///< The new buffer of an operand, or the type that its op demands.
   };
 
   static Typed of(ValueId value) { return {value.index, Kind::Value}; }
   static Typed asMade(ValueId value) { return {value.index, Kind::AsMade}; }
   static Typed of(HomeId home) { return {home.index, Kind::Home}; }
+  static Typed of(UseId use) { return {use.index, Kind::Operand}; }
   /// The buffer that a newcomer's memory space comes from.
   static Typed ownOf(const Tables &tables, Newcomer newcomer) {
     return newcomer.use ? of(tables[newcomer.use].value) : asMade(newcomer.result);
@@ -26,21 +28,6 @@ struct Typed {
 
   std::uint32_t index = kNone;
   Kind kind = Kind::Value;
-};
-
-/// A window as a type can state it.
-struct StaticWindow {
-  explicit StaticWindow(Span<Axis> window) {
-    for (const Axis &axis : window) {
-      offsets.push_back(axis.offset.inType());
-      sizes.push_back(axis.size.inType());
-      strides.push_back(axis.stride.inType());
-    }
-  }
-
-  Dims offsets;
-  Dims sizes;
-  Dims strides;
 };
 
 /// The type that one step of a home leads to.
@@ -64,15 +51,27 @@ public:
   using Value = Typed;
   using DescribesBriefly = void;
 
-  Rules(const Tables &described, const Choices &decided, const PlanOptions &options)
-      : tables(described), choices(decided), boundary(options.boundary),
-        plansLifetimes(options.plansLifetimes),
+  /// Whether the plain new buffer of an operand is an input of its own, or a copy of the operand.
+  enum class Operands : std::uint8_t { Hidden, Shown };
+
+  Rules(const Tables &described, const Choices &decided, const PlanOptions &options,
+        Operands operands = Operands::Hidden)
+      : tables(described), choices(decided), showsOperands(operands == Operands::Shown),
+        boundary(options.boundary), plansLifetimes(options.plansLifetimes),
         ownership(described, decided, options.plansLifetimes) {}
 
   Context &context() const { return *tables.context; }
   std::size_t index(Typed typed) const {
-    return typed.index + (static_cast<std::size_t>(typed.kind) * tables.values.size());
+    if (typed.kind == Typed::Kind::Value) [[likely]]
+      return typed.index;
+    const std::size_t values = tables.values.size();
+    if (typed.kind == Typed::Kind::AsMade)
+      return values + typed.index;
+    return (2 * values) + (typed.kind == Typed::Kind::Home ? 0 : choices.homes.size()) +
+           typed.index;
   }
+  /// One past the last index.
+  std::size_t size() const { return index(Typed::of(tables.uses.next())); }
   Type typeOf(Typed typed) const {
     const Span<HomeStep> steps =
         typed.kind == Typed::Kind::Home ? choices.stepsOf({typed.index}) : Span<HomeStep>();
@@ -89,22 +88,35 @@ public:
   void describe(Typed typed, Rule<Typed> &rule) {
     const ValueId id{typed.index};
     if (typed.kind == Typed::Kind::Home)
-      describeHome({typed.index}, rule);
-    else if (typed.kind == Typed::Kind::Value && choices.values[id].savedFrom)
+      return describeHome({typed.index}, rule);
+    if (typed.kind == Typed::Kind::Operand)
+      return describeOperand({typed.index}, rule);
+    const ValueChoice choice =
+        typed.kind == Typed::Kind::Value ? choices.values[id] : ValueChoice();
+    const bool mayAdopt = choice.savedFrom ||
+                          (typed.kind == Typed::Kind::Value && tables[id].origin == Origin::Fresh);
+    if (const MemRefType adopted = mayAdopt ? choices.valueTypes.lookup(id).type : MemRefType())
+      rule.fixed(adopted);
+    else if (choice.savedFrom)
       rule.freshLike(Typed::asMade(id));
-    else if (typed.kind == Typed::Kind::Value && choices.values[id].home)
-      rule.sameAs(inputFor(choices.values[id].home));
+    else if (choice.home)
+      rule.sameAs(inputFor(choice.home));
     else
       describeAsMade(id, rule);
   }
 
-  /// The buffer that an op gets for an operand, before any cast.
+  /// The buffer that an op gets for an operand.
   Input<Typed> inputFor(UseId use) const {
     const UseChoice &choice = choices.uses[use];
+    if (tables[use].hasDemand && tables.demands.lookup(use).type) [[unlikely]]
+      return Typed::of(use);
+    if (choice.placement == Placement::InPlace || choice.isForeseen)
+      return Typed::of(tables[use].value);
     if (choice.home)
       return inputFor(choice.home);
-    return {Typed::of(tables[use].value),
-            choice.placement != Placement::InPlace && !choice.isForeseen};
+    if (showsOperands || choices.operandTypes.lookup(use).type)
+      return Typed::of(use);
+    return copyOf(Typed::of(tables[use].value));
   }
   Typed inputFor(HomeId id) const {
     const Home &home = choices.homes[id];
@@ -113,7 +125,17 @@ public:
   }
 
 private:
+  BUFINFER_APART void describeOperand(UseId use, Rule<Typed> &rule) const {
+    const MemRefType demanded = tables.demands.lookup(use).type;
+    if (const MemRefType type = demanded ? demanded : choices.operandTypes.lookup(use).type)
+      rule.fixed(type);
+    else
+      rule.freshLike(Typed::of(tables[use].value));
+  }
+
   ValueId valueOf(Typed typed) const {
+    if (typed.kind == Typed::Kind::Operand)
+      return tables[UseId{typed.index}].value;
     return typed.kind == Typed::Kind::Home ? choices.homes[{typed.index}].base
                                            : ValueId{typed.index};
   }
@@ -263,6 +285,7 @@ private:
 
   const Tables &tables;
   const Choices &choices;
+  bool showsOperands;
   BoundaryLayout boundary;
   bool plansLifetimes;
   Ownership ownership;
