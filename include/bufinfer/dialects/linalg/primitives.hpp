@@ -195,16 +195,16 @@ inline constexpr OpDefinition kReduce =
     detail::structured({}, detail::bodySyntax, detail::verifyReduce, nullptr, "S*")
         .named("linalg.reduce")
         .with(detail::kDimensions);
-inline constexpr OpDefinition kTranspose =
-    detail::withElementSource(detail::movedInput, detail::structured({}, detail::movementSyntax, detail::verifyTranspose, detail::movementEffects,
-                       "S S")
-        .named("linalg.transpose")
-        .with(detail::kPermutation));
-inline constexpr OpDefinition kBroadcast =
-    detail::withElementSource(detail::movedInput, detail::structured({}, detail::movementSyntax, detail::verifyBroadcast, detail::movementEffects,
-                       "S S")
-        .named("linalg.broadcast")
-        .with(detail::kDimensions));
+inline constexpr OpDefinition kTranspose = detail::withElementSource(
+    detail::movedInput, detail::structured({}, detail::movementSyntax, detail::verifyTranspose,
+                                           detail::movementEffects, "S S")
+                            .named("linalg.transpose")
+                            .with(detail::kPermutation));
+inline constexpr OpDefinition kBroadcast = detail::withElementSource(
+    detail::movedInput, detail::structured({}, detail::movementSyntax, detail::verifyBroadcast,
+                                           detail::movementEffects, "S S")
+                            .named("linalg.broadcast")
+                            .with(detail::kDimensions));
 
 inline constexpr OpDefinition kSoftmax = family::destinationStyle<family::kLastOperands>({
     .name = "linalg.softmax",

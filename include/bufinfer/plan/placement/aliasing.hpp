@@ -28,7 +28,8 @@ public:
         b = realB;
     }
     // The elements of a view that is not writable may overlap each other.
-    return places.overlap(a, b) || (!places.isWritable(a) && !places.isWritable(b));
+    return places.overlap(a, b) || (!places.isWritable(a) && !places.isWritable(b)) ||
+           mayBeOverlappingArgument(a);
   }
 
   bool areEquivalent(ValueId a, ValueId b) const override {
@@ -44,6 +45,12 @@ public:
   }
 
 private:
+  /// A caller may pass a view whose elements overlap each other, if the callee only reads it.
+  bool mayBeOverlappingArgument(PlaceId place) const {
+    const Buffer &buffer = places.bufferOf(place);
+    return buffer.mayOverlapItself || (buffer.isVague && buffer.isVisible);
+  }
+
   PlaceId settledPlaceOf(ValueId value) const {
     PlaceId place = places.extent(placed->placeOf[value]);
     while (place && places[place].kind == Place::Kind::Whole && places.bufferOf(place).settled)

@@ -64,8 +64,11 @@ public:
       const Summary::Argument &argument = summary.arguments[i] =
           describe(parameters[i], tables[function.parameterFacts][i], memory);
       isAnyIgnored = isAnyIgnored || (!argument.written && !argument.read);
-      if (const PlaceId place = placeOf(parameters[i]))
+      if (const PlaceId place = placeOf(parameters[i])) {
         noteOf(places[place].buffer).argument = i;
+        places.bufferOf(place).mayOverlapItself =
+            !argument.written && !tables.callsOf(state.function).empty();
+      }
     }
     // A written argument can share its buffer only with one that is neither read nor written.
     for (std::uint32_t i = 0; i < parameters.size(); ++i)

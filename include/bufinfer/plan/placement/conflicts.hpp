@@ -31,8 +31,15 @@ public:
       return Conflict{CopyReason::ReadOnly};
     if (const UseId read = findRead(write))
       return Conflict{CopyReason::LaterRead, read};
-    if (write.mustBeInPlace || !timeline[write.event].loop)
+    if (!timeline[write.event].loop)
       return std::nullopt;
+    // Where a write must be in place, the program answers for the parts that its threads write.
+    if (write.mustBeInPlace)
+      return isSharedByThreads(write) &&
+                     places[places.extent(write.part)].kind == Place::Kind::Whole &&
+                     !places.bufferOf(write.part).isVisible && !places.bufferOf(write.part).isVague
+                 ? std::optional(Conflict{CopyReason::SharedByThreads})
+                 : std::nullopt;
     if (isSharedByThreads(write) && !threadsChunkOf(write))
       return Conflict{CopyReason::SharedByThreads};
     if (!write.needsOldContents && wouldBeCarriedUnowned(write))

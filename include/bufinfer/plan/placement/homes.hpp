@@ -47,6 +47,8 @@ public:
     const DestinationId destination =
         newcomer.use ? destinations.of(newcomer.use) : destinations.of(newcomer.result);
     if (destination && !state.constraints.isVetoed(newcomer, MoveReason::EndsThere)) {
+      mayStray =
+          destinations.mayStray(newcomer.use ? destinations.heirOf(newcomer.use) : newcomer.result);
       const PlaceId place = locate(destination);
       if (place && place == own)
         return {};
@@ -104,15 +106,23 @@ private:
     const ValueId tensor = use && tables[use].result ? tables[use].result : tensorOf(newcomer);
     written = {place, use && !isFilled ? state.partWritten(use, place) : place, tensor,
                timeline.startOf(opOf(newcomer))};
-    // The copy of the old contents comes before the op, and must destroy nothing that this reads.
     if (isFilled) {
       written.whole = {};
-      const UseId inserted = tables[use].inserted;
-      if (places.overlap(state.placeOf(tables[use].value), place) ||
-          (inserted && places.overlap(state.worksOn[inserted], place)))
+      if (overlapsAnOperand(tables[use].op, place))
         return false;
     }
     return (use || holdsOnlyItsOwnParts(newcomer.result, place)) && !conflicts.find(written);
+  }
+
+  /// The copy into a home comes before its op, and before the copies of other operands.
+  bool overlapsAnOperand(OpId op, PlaceId place) {
+    constexpr std::uint32_t kMostOperands = 64;
+    if (tables[op].uses.size() > kMostOperands)
+      return true;
+    for (const UseId use : tables[op].uses)
+      if (survey.isNeeded(use) && places.overlap(state.placeOf(tables[use].value), place))
+        return true;
+    return false;
   }
 
   /// Whether each operand that is assembled into `result` is in its window of `place`, or outside.
@@ -217,11 +227,17 @@ private:
     sparedWindow = tables[target].window;
   }
 
-  /// A write to the host's memory must not move ahead of an op that looks at that memory.
+  /// A write to the host's memory must not move ahead of an op that looks at that memory. And what
+  /// must arrive in memory must not be changed there later, under another name.
   bool staysUnseen(const Destination &destination) {
-    if (!route.place || !places.bufferOf(route.place).isHostMemory)
-      return static_cast<bool>(route.place);
     const UseId target = destination.target;
+    if (!route.place)
+      return false;
+    const bool isHostMemory = places.bufferOf(route.place).isHostMemory;
+    if (mayStray && (isHostMemory || (target && tables[target].mustBeInPlace)))
+      return false;
+    if (!isHostMemory)
+      return true;
     const bool isExclusive = target && tables[target].exclusive;
     const MemoryId seenBy =
         isExclusive ? memory->classes.classOf(tables[target].value) : MemoryId();
@@ -261,8 +277,11 @@ private:
                            (use && isAnchored(use)) ||
                            state.constraints.isVetoed(newcomer, MoveReason::EndsThere);
     if (const std::uint32_t mark = steps.size(); next && !isStaying) {
+      const bool strayed = mayStray;
+      mayStray = mayStray || destinations.mayStray(use ? destinations.heirOf(use) : container);
       if (follow(next, level + 1))
         return true;
+      mayStray = strayed;
       steps.dropTo(mark);
       sparing = {};
     }
@@ -352,7 +371,8 @@ private:
   Route route;
   Vector<HomeStep> steps;
   PlaceId earlyPlace;
-  UseId sparing; ///< A later fill that must leave out `sparedWindow`.
+  bool mayStray = false; ///< See `Destinations::mayStray`.
+  UseId sparing;         ///< A later fill that must leave out `sparedWindow`.
   WindowId sparedWindow;
   Write written;
 };

@@ -90,8 +90,8 @@ public:
     known[memory].lastWrite = state.now;
     const PlaceId tensors = known[memory].tensors;
     const PlaceId unknownTensors = classes[memory].isExternal ? externalWrite() : PlaceId();
-    protect(tensors);
-    protect(unknownTensors);
+    protect(tensors, memory);
+    protect(unknownTensors, memory);
     if (places.overlap(source, dest.exclusive ? whole : places.resolve(tensors)) ||
         (!dest.exclusive && places.overlap(source, unknownTensors)))
       state.copy(dest.inserted, CopyReason::Overlap, use);
@@ -137,11 +137,14 @@ private:
     return shared ? inShared() : PlaceId();
   }
 
-  void protect(PlaceId tensors) {
+  /// `through` is the class that is written, if that is known.
+  void protect(PlaceId tensors, MemoryId through = {}) {
     if (!tensors)
       return;
     places.noteChange(tensors, state.now);
-    savings.saveTensorsIn(tensors, timeline[state.now].op);
+    savings.saveTensorsIn(tensors, timeline[state.now].op, [&](UseId exposure) {
+      return classes.classOf(tables[exposure].result) == through;
+    });
   }
 
   WalkState &state;

@@ -65,6 +65,7 @@ struct Buffer {
   bool isVisible = false;    ///< It may be an argument or a buffer of the host: others see writes.
   bool isHostMemory = false; ///< It may be a buffer of the host.
   bool takesResults = true;  ///< Once it is dead, a new buffer may live in it.
+  bool mayOverlapItself = false; ///< It may be a view whose elements overlap each other.
   bool keepsResults =
       false; ///< What is written into it stays there: it asked to be its own buffer.
   PlaceId whole{};

@@ -41,16 +41,22 @@ public:
         state.pending.add(read);
   }
 
-  /// The host writes its own `memory`. The live tensors that were made from it are saved.
-  BUFINFER_APART void saveTensorsIn(PlaceId memory, OpId write) {
-    taken.clear();
-    for (ReadIndex::Read read; (read = state.pending.take(memory)).cause;)
-      saveOrigins(tables[taken.push_back(read).cause].value, write);
+  /// The host writes its own `memory`. The live tensors that were made from it are saved, and so
+  /// are those whose buffers it still uses, unless it `writesThrough` that very buffer.
+  template <class WritesThrough>
+  BUFINFER_APART void saveTensorsIn(PlaceId memory, OpId write,
+                                    const WritesThrough &writesThrough) {
     for (ReadIndex::Read read; (read = state.inUse.take(memory)).cause;)
       saveOrigins(tables[read.cause].value, write);
-    // What is left is a tensor whose buffer the host was given on the promise only to read it.
-    for (const ReadIndex::Read &read : state.isVoid() ? Span<ReadIndex::Read>() : taken.above(0))
-      state.pending.add(read);
+    for (ReadIndex *reads : {static_cast<ReadIndex *>(&state.pending), &state.exposed}) {
+      taken.clear();
+      for (ReadIndex::Read read; (read = reads->take(memory)).cause;)
+        if (taken.push_back(read); reads != &state.exposed || !writesThrough(read.cause))
+          saveOrigins(tables[read.cause].value, write);
+      // If nothing was saved, these lie in memory that the host has promised not to change.
+      for (const ReadIndex::Read &read : state.isVoid() ? Span<ReadIndex::Read>() : taken.above(0))
+        reads->add(read);
+    }
   }
 
 private:
@@ -62,7 +68,7 @@ private:
   bool canSave(ValueId view, PlaceId destination) {
     const Value &value = tables[view];
     const PlaceId place = places.extent(state.placeOf(view));
-    if (!value.op || !value.type.isRanked() || place == places.extent(destination) ||
+    if (!place || !value.op || !value.type.isRanked() || place == places.extent(destination) ||
         state.homeOf[view])
       return false;
     if (state.survey[view].firstWrite && places.bufferOf(place).isVisible && mayBeReached(view))
@@ -92,7 +98,7 @@ private:
       const ValueId id = work.back();
       work.pop_back();
       const Value &value = tables[id];
-      if (std::exchange(visitedIn[id], walkNumber) == walkNumber ||
+      if (!value.isTensor() || std::exchange(visitedIn[id], walkNumber) == walkNumber ||
           state.choices.values[id].savedFrom)
         continue;
       if (const HomeId home = state.homeOf[id])
@@ -102,6 +108,9 @@ private:
       if (value.origin == Origin::Memory || (value.origin == Origin::Unknown && value.op) ||
           (value.origin == Origin::Call && state.survey.resultOf(id).group))
         state.constraints.save(id, write);
+      else if (value.origin == Origin::Unknown && tables[tables[value.block].region].op)
+        for (const UseId use : tables[tables[tables[value.block].region].op].uses)
+          work.push_back(tables[use].value);
       else
         state.survey.forEachSource(id, [&](UseId use, bool) {
           if (state.choices.uses[use].placement == Placement::InPlace)

@@ -47,7 +47,12 @@ public:
   const Destination &operator[](DestinationId id) const { return all[id]; }
   DestinationId of(ValueId value) const { return byValue[value]; }
   /// That of the contents which an op leaves in the buffer of an operand.
-  DestinationId of(UseId use) const { return byUse.lookup(use); }
+  DestinationId of(UseId use) const { return heirOf(use) ? byValue[heirOf(use)] : DestinationId(); }
+  /// The result that has those contents, if they have a destination.
+  ValueId heirOf(UseId use) const { return heirs.lookup(use); }
+  /// Whether, on the way to its destination, a value's buffer may get another name that can write
+  /// it.
+  bool mayStray(ValueId value) const { return strays.lookup(value); }
 
   /// In the chain of writes that leads to `use`, the first whose op ends at or after `event`.
   UseId firstWriteFrom(EventId event, UseId use) const {
@@ -59,8 +64,10 @@ public:
 
   /// Before a function is surveyed again.
   void forget(FunctionId function) {
-    for (const UseId use : tables[function].uses)
-      byUse[use] = byValue[tables[use].value] = {};
+    for (const UseId use : tables[function].uses) {
+      heirs[use] = {};
+      byValue[tables[use].value] = {};
+    }
   }
 
   /// Whether an op's output could be written over an input that it reads elementwise.
@@ -104,12 +111,13 @@ private:
     return maker && tables[maker].block == block;
   }
 
-  /// The last use that has a destination wins, since the ops are visited backwards.
-  void offer(UseId use, DestinationId destination) {
-    if (DestinationId &held = byValue[tables[use].value]; !held && isLocal(use))
-      held = destination;
+  /// The contents of an operand go on as `next`, a result that has a destination.
+  void offer(UseId use, ValueId next) {
+    if (!byValue[tables[use].value] && isLocal(use))
+      accept(use, byValue[next], mayStray(next));
   }
 
+  /// The contents of an operand are reshaped, or reach their last op.
   void offer(UseId use, Destination destination) {
     // A host may hold a thread's inserts in a region of their own, at the end of its body.
     const bool isByThread =
@@ -117,7 +125,20 @@ private:
     const bool isInScope =
         isByThread ? isMadeIn(use, tables.valueOf(destination.target).block) : isLocal(use);
     if (!byValue[tables[use].value] && isInScope && tables.valueOf(use).type.isRanked())
-      byValue[tables[use].value] = all.add(destination);
+      accept(use, all.add(destination), mayStray(destination.reshaped));
+  }
+
+  /// The last use that has a destination wins, since the ops are visited backwards.
+  void accept(UseId use, DestinationId destination, bool straysLater) {
+    const ValueId value = tables[use].value;
+    bool doesStray = straysLater;
+    for (UseId other = tables[value].lastUse; other; other = tables[other].previous) {
+      const Use &aside = tables[other];
+      doesStray = doesStray || (other != use && (aside.hasResults || aside.flows || aside.writes ||
+                                                 tables[aside.op].callee));
+    }
+    byValue[value] = destination;
+    strays[value] = doesStray;
   }
 
   void start(const Op &op) {
@@ -145,16 +166,16 @@ private:
     if (written && !survey[tables[written].value].undefined)
       offer(input, Destination{.source = input, .target = written});
     else if (byValue[output] && !tables[output].keepsOwnBuffer)
-      offer(input, byValue[output]);
+      offer(input, output);
   }
 
   void passBack(ValueId id) {
     const Value &result = tables[id];
     const DestinationId destination = byValue[id];
     const auto passTo = [&](UseId use) {
-      byUse[use] = destination;
+      heirs[use] = id;
       if (survey.isNeeded(use) || !survey[tables[use].value].reader)
-        offer(use, destination);
+        offer(use, id);
     };
     if (result.origin == Origin::Operand && !tables[result.source].writes) {
       if (isInvertible(result))
@@ -172,7 +193,7 @@ private:
         isMadeInEachBranch = isMadeInEachBranch && isLocal(use) && tables[use].op != result.op;
       });
       if (isMadeInEachBranch)
-        survey.forEachSource(id, [&](UseId use, bool) { offer(use, destination); });
+        survey.forEachSource(id, [&](UseId use, bool) { offer(use, id); });
     }
   }
 
@@ -180,7 +201,8 @@ private:
   const Tables &tables;
   Table<DestinationId, Destination> all;
   Table<ValueId, DestinationId> byValue;
-  SparseTable<UseId, DestinationId> byUse;
+  SparseTable<UseId, ValueId> heirs;
+  SparseTable<ValueId, bool> strays;
   detail::Forest<ValueId> updates; ///< The parent of the result of a write is what it writes.
 };
 
