@@ -70,7 +70,7 @@ llvm::cl::ValuesClass layoutNames() {
                  "Fully dynamic layouts"));
 }
 
-class BufferizePass : public PassWrapper<BufferizePass, OperationPass<>> {
+class BufferizePass : public PassWrapper<BufferizePass, OperationPass<ModuleOp>> {
 public:
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(BufferizePass)
 
@@ -84,11 +84,13 @@ public:
   ~BufferizePass() override = default;
 
   StringRef getArgument() const override { return "bufinfer-bufferize"; }
-  StringRef getName() const override { return "BufinferBufferize"; }
   StringRef getDescription() const override { return "Rewrite tensors to memrefs, with bufinfer"; }
   void getDependentDialects(DialectRegistry &registry) const override {
     addDependentDialects(registry);
   }
+
+protected:
+  StringRef getName() const override { return "BufinferBufferize"; }
 
   void runOnOperation() override {
     if (const char *conflict = conflictOfOptions()) {

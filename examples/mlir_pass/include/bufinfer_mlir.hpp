@@ -32,6 +32,7 @@ struct Options : mlir::bufferization::OneShotBufferizationOptions {
 /// Rewrites all that `root` holds. Failures are emitted as diagnostics. The IR is then untouched,
 /// unless a callback of the options or an op's own `bufferize` has failed.
 ///
+/// Constants become globals of the nearest symbol table, so no other thread may use that one.
 /// Inside a pass of your own, call `addDependentDialects` from its `getDependentDialects`.
 mlir::LogicalResult bufferize(mlir::Operation *root, const Options &options = {});
 

@@ -12,6 +12,7 @@ using namespace mlir::bufferization;
 
 /// By default an op reads its operands, and its results alias nothing.
 template <class Self, template <class> class... Traits>
+// NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): MLIR constructs the op classes.
 class ToyOp : public Op<Self, BufferizableOpInterface::Trait, Traits...> {
 public:
   using Op<Self, BufferizableOpInterface::Trait, Traits...>::Op;
