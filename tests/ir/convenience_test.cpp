@@ -2,6 +2,7 @@
 #include "ir/fixture.hpp"
 
 #include <ranges>
+#include <span>
 #include <sstream>
 
 namespace bufinfer::test {
@@ -17,6 +18,7 @@ static_assert(std::ranges::forward_range<decltype(Region().blocks())>);
 static_assert(std::ranges::contiguous_range<Copies>);
 static_assert(std::ranges::contiguous_range<Ints>);
 static_assert(std::ranges::contiguous_range<const Dims>);
+static_assert(std::is_convertible_v<Ints, std::span<const std::int64_t>>);
 static_assert(std::ranges::borrowed_range<ValueRange>);
 
 template <class T> std::string streamed(const T &thing) {

@@ -1,29 +1,64 @@
 // A read-only view of a list, for parameters.
 #pragma once
 
+#include <cassert>
 #include <cstddef>
 #include <initializer_list>
 #include <iterator>
-#include <span>
 #include <type_traits>
+
+// Bounds are checked in the builds where the standard library checks its own.
+#ifdef _GLIBCXX_ASSERTIONS
+#define BUFINFER_CHECK_BOUNDS(condition) assert(condition)
+#else
+#define BUFINFER_CHECK_BOUNDS(condition)
+#endif
 
 namespace bufinfer {
 
-/// A `std::span` that also takes a braced list, as in `tensor({4, 8}, f32)`. Such a list lives
-/// only to the end of the full expression, so keep a `Span` no longer than its source.
-template <class T> class Span : public std::span<const T> {
+/// It works as `std::span<const T>` does and converts to one, but also takes a braced list, as in
+/// `tensor({4, 8}, f32)`. Such a list lives only to the end of the full expression, so keep a `Span`
+/// no longer than its source.
+///
+/// It is not built on `std::span`, whose constraints are slow to compile for each element type.
+template <class T> class Span {
 public:
+  using value_type = T;
+  using iterator = const T *;
+
   constexpr Span() = default;
-  constexpr Span(std::initializer_list<T> list)
-      : std::span<const T>(std::data(list), list.size()) {}
+  constexpr Span(std::initializer_list<T> list) : Span(list.begin(), list.size()) {}
   /// A template, so that `{0, 4}` is two numbers and never a null pointer with a length.
   template <class Pointer>
     requires std::is_pointer_v<Pointer>
-  constexpr Span(Pointer first, std::size_t size) : std::span<const T>(first, size) {}
+  constexpr Span(Pointer start, std::size_t size) : items(start), length(size) {}
   template <class Container>
     requires std::is_convertible_v<decltype(std::declval<const Container &>().data()), const T *>
-  constexpr Span(const Container &container)
-      : std::span<const T>(container.data(), container.size()) {}
+  constexpr Span(const Container &container) : items(container.data()), length(container.size()) {}
+
+  constexpr const T *data() const { return items; }
+  constexpr std::size_t size() const { return length; }
+  constexpr std::size_t size_bytes() const { return length * sizeof(T); } // NOLINT(*-sizeof-*)
+  constexpr bool empty() const { return length == 0; }
+  constexpr const T *begin() const { return items; }
+  constexpr const T *end() const { return items + length; }
+  constexpr auto rbegin() const { return std::reverse_iterator(end()); }
+  constexpr auto rend() const { return std::reverse_iterator(begin()); }
+
+  constexpr const T &operator[](std::size_t i) const {
+    BUFINFER_CHECK_BOUNDS(i < length);
+    return items[i];
+  }
+  constexpr const T &front() const { return (*this)[0]; }
+  constexpr const T &back() const { return (*this)[length - 1]; }
+
+  constexpr Span subspan(std::size_t skip, std::size_t size) const {
+    BUFINFER_CHECK_BOUNDS(skip <= length && size <= length - skip);
+    return Span(items + skip, size);
+  }
+  constexpr Span subspan(std::size_t skip) const { return subspan(skip, length - skip); }
+  constexpr Span first(std::size_t size) const { return subspan(0, size); }
+  constexpr Span last(std::size_t size) const { return subspan(length - size, size); }
 
   friend constexpr bool operator==(Span a, Span b) {
     if (a.size() != b.size())
@@ -33,6 +68,12 @@ public:
         return false;
     return true;
   }
+
+private:
+  const T *items = nullptr;
+  std::size_t length = 0;
 };
 
 } // namespace bufinfer
+
+template <class T> inline constexpr bool std::ranges::enable_borrowed_range<bufinfer::Span<T>> = true;
