@@ -271,13 +271,11 @@ private:
   Counters printedTypes{};
 };
 
-} // namespace detail
-
-BUFINFER_HOT BUFINFER_API void print(const Module &module, const TextSink &sink) {
-  const detail::Storage &store = module.storage();
-  detail::Writer out(store, sink);
+BUFINFER_HOT inline void printModule(const Module &module, const TextSink &sink) {
+  const Storage &store = module.storage();
+  Writer out(store, sink);
   const auto aliases = [&](bool afterOps) {
-    for (const detail::Alias &alias : store.aliases)
+    for (const Alias &alias : store.aliases)
       if (alias.afterOps == afterOps)
         out.alias(alias);
   };
@@ -285,7 +283,7 @@ BUFINFER_HOT BUFINFER_API void print(const Module &module, const TextSink &sink)
   std::vector<std::int64_t> ints;
   for (const Op op : module.body().ops()) {
     out.glue();
-    detail::OpPrinter::print(out, ints, op, 0);
+    OpPrinter::print(out, ints, op, 0);
     out.raw('\n');
   }
   aliases(true);
@@ -296,7 +294,13 @@ BUFINFER_HOT BUFINFER_API void print(const Module &module, const TextSink &sink)
   out.flush();
 }
 
-BUFINFER_HOT BUFINFER_API std::string print(const Module &module) {
+} // namespace detail
+
+BUFINFER_API void print(const Module &module, const TextSink &sink) {
+  detail::printModule(module, sink);
+}
+
+BUFINFER_API std::string print(const Module &module) {
   std::string text;
   print(module, [&](std::string_view piece) { text += piece; });
   return text;
