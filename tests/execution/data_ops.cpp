@@ -319,7 +319,7 @@ OpTable dataOps() {
       {"arith.cmpi", compare},
       {"arith.constant", constant},
       {"arith.index_cast", indexCast},
-      {"arith.maxsi", binary<[](Bits a, Bits b) { return Word(a) > Word(b) ? a : b; }>},
+      {"arith.maxsi", binary<[](Bits a, Bits b) { return Word(b) < Word(a) ? a : b; }>},
       {"arith.minsi", binary<[](Bits a, Bits b) { return Word(a) < Word(b) ? a : b; }>},
       {"arith.muli", binary<std::multiplies<>{}>},
       {"arith.ori", binary<std::bit_or<>{}>},
