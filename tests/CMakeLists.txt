@@ -31,6 +31,7 @@ add_subdirectory(adaptors)
 add_subdirectory(execution)
 bufinfer_test_suite(bufferize_tests analysis rewrite execution fuzz)
 target_link_libraries(bufferize_tests PRIVATE bufinfer_execution)
+bufinfer_test_suite(experiments ../examples/experiments/experiments.cpp)
 add_subdirectory(benchmark)
 add_subdirectory(fuzz)
 add_test(NAME bufinfer_tool  COMMAND ${CMAKE_COMMAND} -E env CMAKE=${CMAKE_COMMAND}

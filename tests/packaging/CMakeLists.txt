@@ -15,3 +15,6 @@ endif()
 
 add_executable(consumer consumer.cpp)
 target_link_libraries(consumer PRIVATE bufinfer::bufinfer)
+
+add_executable(compiled_consumer EXCLUDE_FROM_ALL compiled_consumer.cpp)
+target_link_libraries(compiled_consumer PRIVATE bufinfer::compiled)
