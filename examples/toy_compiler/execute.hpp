@@ -62,6 +62,10 @@ public:
   }
 
 private:
+  auto symbolValues() const {
+    return [this](bufinfer::Token symbol) { return counters.at(symbol.as<Block>()); };
+  }
+
   // Applying the plan.
 
   /// Makes the early buffers, and those of the operands that are not in place.
@@ -100,7 +104,7 @@ private:
 
   Buffer enter(const bufinfer::Home &home) {
     const Buffer &base = frame[Ref::value(home.base)];
-    return base.with(base.view.follow(home.steps, counterOf));
+    return base.with(base.view.follow(home.steps, symbolValues()));
   }
 
   /// Gives each result its buffer, once the node has run.
@@ -138,7 +142,7 @@ private:
   // The ops on buffers.
 
   Buffer partOf(const Buffer &whole, const Node &node, const Tensors &parts, std::size_t part) {
-    return whole.with(whole.view.slice(windowOf(node, parts, part), counterOf));
+    return whole.with(whole.view.slice(windowOf(node, parts, part), symbolValues()));
   }
 
   void insert(const Node &node, std::uint32_t part, const Slots &in, const Buffer &whole) {
@@ -226,9 +230,6 @@ private:
   const Constants &constants;
   Frame frame;
   std::map<const Block *, std::int64_t> counters;
-  std::function<std::int64_t(bufinfer::Token)> counterOf = [this](bufinfer::Token symbol) {
-    return counters.at(symbol.as<Block>());
-  };
 };
 
 struct Outcome {

@@ -94,8 +94,11 @@ template <class Visit> void forEachIndex(const Numbers &shape, const Visit &visi
   Numbers index(shape.size());
   for (std::int64_t left = numElements(shape); left > 0; --left) {
     visit(index);
-    for (std::size_t dim = shape.size(); dim-- > 0 && ++index[dim] == shape[dim];)
+    for (std::size_t dim = shape.size(); dim-- > 0;) {
+      if (++index[dim] < shape[dim])
+        break;
       index[dim] = 0;
+    }
   }
 }
 
