@@ -59,8 +59,9 @@ void printPlan(const toy::Program &program, const bufinfer::Plan &plan) {
                 value.home ? ", computed where it ends up" : "");
   }
   for (const bufinfer::PlannedCopy &copy : plan.copies())
-    std::printf("  %s is copied: %s\n", copy.value.as<toy::Tensor>()->name.c_str(),
-                std::string(wordsFor(copy.reason)).c_str());
+    if (copy.placement == bufinfer::Placement::Copied)
+      std::printf("  %s is copied: %s\n", copy.value.as<toy::Tensor>()->name.c_str(),
+                  std::string(wordsFor(copy.reason)).c_str());
 }
 
 bool show(const char *title, void (*build)(Builder &)) {
