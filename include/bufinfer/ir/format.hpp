@@ -57,10 +57,11 @@ private:
   }
 
   constexpr void checkGroup(const char *at, const char *end) {
-    if (at + 1 != end || *at < '0' || unsigned(*at - '0') >= Signature::kMaxGroups)
+    const auto group = static_cast<unsigned>(*at - '0');
+    if (at + 1 != end || group >= Signature::kMaxGroups)
       detail::typo("expected a group from 0 to 7 in the format, and then a space");
-    else if (unsigned(*at - '0') >= groups)
-      groups = unsigned(*at - '0') + 1;
+    else if (group >= groups)
+      groups = group + 1;
   }
 
   static constexpr void checkScalar(const char *at, const char *end) {

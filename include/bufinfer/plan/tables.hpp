@@ -326,7 +326,7 @@ struct Tables {
   /// One of some results, arguments or parameters by the host's index, or null.
   ValueId findValue(List<ValueId> list, std::uint32_t index) const {
     const Span<ValueId> all = (*this)[list];
-    const auto found = std::partition_point(
+    const auto *found = std::partition_point(
         all.begin(), all.end(), [&](ValueId other) { return values[other].index < index; });
     return found != all.end() && values[*found].index == index ? *found : ValueId();
   }

@@ -6,9 +6,7 @@
 #include <cstring>
 #include <functional>
 
-namespace bufinfer {
-
-namespace detail {
+namespace bufinfer::detail {
 
 class Writer {
 public:
@@ -176,5 +174,4 @@ private:
   std::string spelledText;
 };
 
-} // namespace detail
-} // namespace bufinfer
+} // namespace bufinfer::detail

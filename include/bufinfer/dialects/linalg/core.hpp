@@ -39,7 +39,13 @@ inline constexpr OpDefinition kIndex{
     .name = "linalg.index",
     .operands = "",
     .results = "i",
-    .format = "+dim {} : :r",
+    .syntax =
+        [](Syntax &s) {
+          s.integer("dim");
+          s.attributes();
+          s.token(":");
+          s.resultType();
+        },
     .verify =
         [](Op op, Verifier &v) {
           return family::verifyInteger(op, v, "dim", op.context().i64()) &&

@@ -212,7 +212,15 @@ inline constexpr OpDefinition kCopy{
     .name = "memref.copy",
     .operands = "m m",
     .results = "",
-    .format = "%0 , %1 {} : :0 to :1",
+    .syntax =
+        [](Syntax &s) {
+          s.eachOperand(0, 1);
+          s.attributes();
+          s.token(":");
+          s.typeOf(0);
+          s.token("to");
+          s.typeOf(1);
+        },
     .verify =
         [](Op op, Verifier &v) {
           const Type from = op.operand(0).type();

@@ -229,7 +229,13 @@ inline constexpr OpDefinition kEmpty{
     .operands = "i*",
     .results = "T",
     .traits = kPlacesResult,
-    .format = "(%0) {} : :r",
+    .syntax =
+        [](Syntax &s) {
+          s.operands(0, "(", ")");
+          s.attributes();
+          s.token(":");
+          s.resultType();
+        },
     .verify =
         [](Op op, Verifier &v) {
           return family::verifyDynamicSizes(v, op.result().type(), op.operands());

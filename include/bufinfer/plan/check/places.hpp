@@ -212,7 +212,7 @@ private:
     // The parent is a window too, so compare the sizes other than 1, which may be symbols.
     const Span<Extent> outer = extentsOf(sizedLike(parent));
     const auto counts = [](const Extent &extent) { return !extent.isSingle(); };
-    auto theirs = std::find_if(outer.begin(), outer.end(), counts);
+    const auto *theirs = std::find_if(outer.begin(), outer.end(), counts);
     for (const Extent &extent : extents) {
       if (!counts(extent))
         continue;

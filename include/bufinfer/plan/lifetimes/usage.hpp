@@ -49,7 +49,7 @@ public:
   /// The last time in `interval` at which the root or a view of it is used.
   std::optional<Time> lastUse(RootId id, Interval interval) const {
     const Span<Time> list = times[id.index];
-    const auto after = std::upper_bound(list.begin(), list.end(), interval.end);
+    const auto *after = std::upper_bound(list.begin(), list.end(), interval.end);
     return after != list.begin() && after[-1] >= interval.start ? std::optional(after[-1])
                                                                 : std::nullopt;
   }
@@ -230,7 +230,7 @@ private:
         }
       };
       for (const Time time : times[id.index]) {
-        const auto found = std::partition_point(
+        const auto *found = std::partition_point(
             blocks.begin(), blocks.end(), [&](BlockId block) { return clock[block].end < time; });
         if (found != blocks.end())
           mark(*found);

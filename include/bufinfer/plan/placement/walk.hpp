@@ -288,7 +288,7 @@ private:
       if (!result.isTensor() || result.origin != Origin::Flow)
         continue;
       const UseId passed = tables.flowsInto(id)[0].use;
-      const auto iterArg = std::partition_point(iterArgs.begin(), iterArgs.end(), [&](ValueId v) {
+      const auto *iterArg = std::partition_point(iterArgs.begin(), iterArgs.end(), [&](ValueId v) {
         return tables[v].index < result.index;
       });
       if (iterArg == iterArgs.end() || tables[*iterArg].index != result.index ||

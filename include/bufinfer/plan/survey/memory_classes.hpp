@@ -54,7 +54,7 @@ public:
   /// any memory if that is null.
   bool isAccessedBetween(MemoryId id, EventId from, EventId to) const {
     const Span<EventId> events = id ? accesses[id.index] : allAccesses.above(0);
-    const auto next = std::lower_bound(events.begin(), events.end(), from);
+    const auto *next = std::lower_bound(events.begin(), events.end(), from);
     return (next != events.end() && *next < to) ||
            (id && classes[id].facts.isGlobal && isCalledBetween(from, to));
   }
