@@ -16,10 +16,15 @@ class Analysis {
 public:
   Analysis() : Analysis({}, {}) {}
   Analysis(Decisions made, Options used) : decided(std::move(made)), settings(std::move(used)) {
-    std::vector<Copy> all;
+    // The entries are handles into the module's tables, so the list keeps those alive too.
+    struct Owner {
+      std::shared_ptr<const detail::Storage> tables;
+      std::vector<Copy> all{};
+    };
+    const auto owner = std::make_shared<Owner>(Owner{decided.storage()});
     for (const PlannedCopy &copy : plan().copies())
-      all.push_back(copyOf(copy));
-    listed = std::make_shared<const std::vector<Copy>>(std::move(all));
+      owner->all.push_back(copyOf(copy));
+    listed = {owner, &owner->all};
   }
 
   /// The type that `bufferize` gives the buffer of a tensor.
