@@ -272,8 +272,13 @@ public:
     if (places[a].buffer != places[b].buffer)
       return siblingsOverlap(bufferOf(a).whole, bufferOf(b).whole);
     while (a != b && places[a].parent != places[b].parent) {
-      PlaceId &later = a > b ? a : b;
-      later = places[later].parent;
+      // A child comes after its parent, so the later of the two parents is not above both.
+      const PlaceId aboveA = places[a].parent;
+      const PlaceId aboveB = places[b].parent;
+      if (aboveA && (!aboveB || aboveA > aboveB))
+        a = aboveA;
+      else
+        b = aboveB;
     }
     return a == b || siblingsOverlap(a, b);
   }
