@@ -54,7 +54,7 @@ TEST_CASE("a report shows the write, the later read and the totals") {
                                    "%v = \"a.b\"(%w, %t) : (!t, !t) -> f32"));
   const Analysis analysis = *analyze(module);
   CHECK(reportText(analysis) == "<input>:2:6: copy: 'tensor.insert' gets a copy of %t: its buffer "
-                                "holds contents that are still needed\n"
+                                "holds contents that are still needed (16 bytes)\n"
                                 "%w = tensor.insert %x into %t[%i] : !t\n"
                                 "     ^\n"
                                 "<input>:3:6: note: 'a.b' uses them, as %t\n"
@@ -68,7 +68,7 @@ TEST_CASE("a report shows the write, the later read and the totals") {
       R"({"function":"f","op":"tensor.insert","operand":1,"value":"%t","location":{"file":"<input>","line":2,)");
   CHECK_HAS(json, R"("placement":"copied","reason":"later-read")");
   CHECK_HAS(json, R"("read":{"op":"a.b","operand":1,"value":"%t")");
-  CHECK_HAS(json, R"("summary":{"writes":1,"allocations":1,"copies":1})");
+  CHECK_HAS(json, R"("summary":{"writes":1,"allocations":1,"copies":1,"refills":0,"moves":0})");
 }
 
 } // namespace bufinfer::test

@@ -19,12 +19,16 @@ inline std::string inF(const std::string &ops, const std::string &others = "") {
 /// Unlike `empty()`, a comparison with it shows the text when it fails.
 inline const std::string kNothing;
 
-inline Module parsed(const std::string &text) {
-  static const Registry registry = standardOps();
+inline Module parsed(const std::string &text, const Registry &registry) {
   Result<Module> module = parse(text, registry);
   INFO(module.error().str());
   REQUIRE(static_cast<bool>(module));
   return std::move(*module);
+}
+
+inline Module parsed(const std::string &text) {
+  static const Registry registry = standardOps();
+  return parsed(text, registry);
 }
 
 inline Value named(const Module &module, std::string_view name) {

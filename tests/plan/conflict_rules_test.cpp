@@ -7,13 +7,14 @@ namespace {
 
 struct Rules : Programs {
   /// Plans a function of the tensors `%t` and `%u` and the buffers `%p` and `%q`.
-  void check(Body body, bool isRefused = false) {
+  void check(Body body, bool isRefused = false,
+             BoundaryLayout boundary = BoundaryLayout::Identity) {
     function("f", {{"%t", vec}, {"%u", vec}, {"%p", buffer}, {"%q", buffer}}, {}, [&] {
       symbol("k");
       body();
       returns();
     });
-    const Result<Plan> plan = makePlan(description(), {.boundary = BoundaryLayout::Identity});
+    const Result<Plan> plan = makePlan(description(), {.boundary = boundary});
     if (plan)
       CHECK(checkPlan(*plan, {.paths = 64}).error().message == "");
     INFO(plan.error().message);
@@ -455,8 +456,8 @@ TEST_CASE_METHOD(Rules, "the rules of calls") {
     check([&] { call("g", {"%t"}, {{"%r", half}}), spoilThenRead("%r", "%t"); });
   }
   SECTION("or all of one in another order") {
-    giving(vec, [&] { op("reverse", {"%d"}, {{"%e", vec}}).someView(0, 0); });
-    check([&] { call("g", {"%t"}, {{"%r", vec}}), read("%r"); });
+    giving(vec, [&] { slice("%e", "%d", {Axis{7, 8, -1}}); });
+    check([&] { call("g", {"%t"}, {{"%r", vec}}), read("%r"); }, false, BoundaryLayout::Infer);
   }
   SECTION("or one of several") {
     eitherFunction();

@@ -228,7 +228,7 @@ TEST_CASE(
   const std::string g = "func.func private @g(tensor<*xf32>) ";
   CHECK(opsFor("%a = tensor.cast %t : !t to tensor<*xf32> " + calls, g) == "cast alloc copy cast");
   CHECK(opsOf(rewritten(g + "func.func @f(%a: tensor<*xf32>) {" + calls + "return }")) ==
-        "rank alloc dim store alloc reshape copy");
+        "rank alloca dim store alloc reshape copy");
 }
 
 TEST_CASE("users choose how to allocate and copy") {

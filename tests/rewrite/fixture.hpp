@@ -17,6 +17,7 @@ inline std::string rewritten(const std::string &text,
     return result.error().message;
   CHECK(verify(result->module).error().message == kNothing);
   const Analysis analysis = *analyze(module, options);
+  CHECK(checkPlan(analysis.plan()).error().message == kNothing);
   ModuleEngine<> engine(module, options, &analysis.decisions());
   for (const Value value : tensorValues(module))
     if (const Value buffer = result->bufferOf(value)) {

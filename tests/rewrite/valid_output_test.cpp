@@ -98,12 +98,16 @@ TEST_CASE("a reshape copies operands that may not be contiguous") {
                         "%r = tensor.reshape %a(%shape) : (tensor<*xf32>, tensor<1xindex>) -> "
                         "tensor<4xf32> %c0 = arith.constant 0 : index "
                         "%v = tensor.extract %r[%c0] : tensor<4xf32> return }")) ==
-        "global get_global rank alloc dim store alloc reshape copy reshape load");
-  CHECK(
-      opsFor("%both = arith.constant dense<[1, 4]> : tensor<2xindex> "
-             "%shape = tensor.extract_slice %both[1] [1] [1] : tensor<2xindex> to tensor<1xindex> "
-             "%r = tensor.reshape %t(%shape) : (!t, tensor<1xindex>) -> !t") ==
-      "global get_global subview alloc copy reshape");
+        "global get_global rank alloca dim store alloc reshape copy reshape load");
+  const auto withSlicedShape = [](const std::string &type) {
+    return opsFor(
+        "%both = arith.constant dense<[1, 4]> : tensor<2xindex> "
+        "%shape = tensor.extract_slice %both[1] [1] [1] : tensor<2xindex> to tensor<1xindex> "
+        "%r = tensor.reshape %t(%shape) : (!t, tensor<1xindex>) -> " +
+        type);
+  };
+  CHECK(withSlicedShape("tensor<?xf32>") == "global get_global subview alloc copy reshape");
+  CHECK(withSlicedShape("!t") == "global get_global subview reinterpret_cast");
 }
 
 } // namespace bufinfer::test
