@@ -11,6 +11,9 @@ namespace {
 using namespace mlir;
 using bufinfer::OpDescriber;
 
+/// Its trait would not do: GCC and Clang name that differently, and either may have built MLIR.
+bool isSymbol(Operation *op) { return op->getNumResults() == 0 && isa<SymbolOpInterface>(op); }
+
 /// Whether the planner can do without the region: most bodies of linalg ops are only arithmetic.
 bool isPlain(Region &region) {
   if (!region.hasOneBlock())
@@ -19,7 +22,7 @@ bool isPlain(Region &region) {
   for (const BlockArgument argument : region.getArguments())
     arguments.add(argument.getType());
   return !arguments.any() && llvm::none_of(region.front(), [](Operation &op) {
-    return op.getNumRegions() != 0 || Sorts(&op).any() || op.hasTrait<SymbolOpInterface::Trait>();
+    return op.getNumRegions() != 0 || Sorts(&op).any() || isSymbol(&op);
   });
 }
 
@@ -176,8 +179,7 @@ private:
     if (sorts.functions)
       checkFunctionValue(op);
     // A symbol, such as a global, may be bufferizable for the tensors in its attributes.
-    if (sorts.any() || hasRegions || op->getNumSuccessors() != 0 ||
-        op->hasTrait<SymbolOpInterface::Trait>()) {
+    if (sorts.any() || hasRegions || op->getNumSuccessors() != 0 || isSymbol(op)) {
       program.hasCustomTensors |= sorts.customTensors;
       const OpKind kind = classifier.kindOf(op, sorts, parent);
       if (hasRegions && isSealed(op) && (kind == Mask || kind == Other))
