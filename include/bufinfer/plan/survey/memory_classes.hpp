@@ -150,10 +150,13 @@ private:
       allAccesses.push_back(calls.push_back(event));
     }
     bool makesTensors = false; // Of its buffers, in ways that it does not state.
+    bool hasTensorResults = false;
     for (const ValueId result : tables[op.results])
-      if (const Value &value = tables[result]; value.isTensor())
+      if (const Value &value = tables[result]; value.isTensor()) {
+        hasTensorResults = true;
         makesTensors = makesTensors || value.origin == Origin::Unknown ||
                        (value.origin == Origin::Call && survey.resultOf(result).isHostMemory);
+      }
     for (const UseId id : op.uses) {
       const Use &use = tables[id];
       if (tables[use.value].isTensor())
@@ -168,7 +171,8 @@ private:
       usesMemory = usesMemory || facts.isExternal;
       writesGlobals = writesGlobals || (writes && facts.isGlobal);
       facts.isExternal = facts.isExternal || op.callee;
-      if (isStart && (writes || use.reading != Reading::None))
+      // A tensor has the contents that its memory has when it is made.
+      if (isStart && (writes || use.reading != Reading::None || hasTensorResults))
         accesses.add(memory.index, allAccesses.push_back(event));
     }
   }
