@@ -102,6 +102,9 @@ TEST_CASE_METHOD(Rules, "the rules of a write") {
   SECTION("such an insert changes its destination") {
     check([&] { slice("%s", "%t", {kLow}), insert("%r", "%s", "%t", {kMiddle}), read("%t"); });
   }
+  SECTION("a home whose old contents are still read") {
+    check([&] { fresh("%n", half), read("%t"), insert("%r", "%n", "%t", {kLow}), read("%r"); });
+  }
   SECTION("a write that must be in place is refused, not copied") {
     check([&] { op("put", {"%u", "%t"}, {{"%r", vec}}).materialize(0, 1, 0), read("%t"); }, true);
   }
@@ -290,6 +293,10 @@ TEST_CASE_METHOD(Rules, "the rules of threads") {
       });
     });
   }
+  SECTION("a write of all of one buffer that must be in place is refused") {
+    const auto put = [&] { op("put", {"%t", "%n"}, {{"%r", vec}}).materialize(0, 1, 0); };
+    check([&] { empty("%n", vec), threads("i", put); }, true);
+  }
   SECTION("a shared output is written") {
     check([&] { forall("%r", "%o", "%t", publishNew), read("%t"); });
   }
@@ -399,6 +406,12 @@ TEST_CASE_METHOD(Rules, "the rules of a tensor that lies in a buffer") {
     check(
         [&] { wrap("%a", "%p"), call("g", {"%a", "%t"}, {{"%r", vec}}), store("%p"), read("%r"); });
   }
+  SECTION("no result is moved into the buffer before the tensor is made") {
+    check([&] {
+      fresh("%n", vec), wrap("%a", "%p", false), read("%a");
+      op("put", {"%n", "%p"}).materialize(0, 1, kNone);
+    });
+  }
   SECTION("it is not copied onto a part of itself") {
     check([&] {
       wrap("%a", "%p"), slice("%s", "%a", {kLow});
@@ -411,7 +424,10 @@ TEST_CASE_METHOD(Rules, "the rules of a buffer that is made of a tensor") {
   SECTION("the tensor lives as long as the buffer") {
     check([&] { expose("%b", "%t"), spoil("%t"), load("%b"); });
   }
-  SECTION("through all runs of a loop") {
+  SECTION("a store into the memory that the tensor came from does not change it") {
+    check([&] { wrap("%a", "%p"), expose("%b", "%a"), store("%p"), load("%b"); });
+  }
+  SECTION("it lives through all runs of a loop") {
     check([&] { expose("%b", "%t"), repeat("i", [&] { load("%b"), fill("%w", "%t"); }); });
   }
   SECTION("and for ever if its address is taken") {
