@@ -15,9 +15,9 @@ struct Rules : Programs {
       returns();
     });
     const Result<Plan> plan = makePlan(description(), {.boundary = boundary});
-    if (plan)
-      CHECK(checkPlan(*plan, {.paths = 64}).error().message == "");
-    INFO(plan.error().message);
+    const Status verdict = plan ? checkPlan(*plan, {.paths = 64}) : Status(Success());
+    INFO(plan.error().message << verdict.error().message);
+    CHECK(verdict);
     CHECK(!plan == isRefused);
   }
 

@@ -32,7 +32,7 @@ const std::string kIntoRow = withRow("%r", "%p", "%m", "%i") + anyElementOf("%r"
 /// How many allocations and copies the ops become.
 std::string costOf(const std::string &ops, const Options &options = {.boundary = kIdentity},
                    const std::string &others = "") {
-  const std::string text = rewritten(inF(ops, others), options);
+  std::string text = rewritten(inF(ops, others), options);
   if (occurrences(text, "func.func") == 0)
     return text;
   return detail::concat({occurrences(text, "memref.alloc("), " allocated, ",
