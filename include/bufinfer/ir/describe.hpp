@@ -65,7 +65,7 @@ public:
       describeFunction(function);
     if (holdsAnything(module.body().region())) {
       describer.beginFunction({}, {.copiesBeforeWrite = options.copyBeforeWrite});
-      describer.beginBody();
+      describer.beginBody(tokenOf(module.body()));
       describeOps(module.body());
       describer.endFunction();
     }

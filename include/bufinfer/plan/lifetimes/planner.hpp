@@ -70,9 +70,13 @@ inline void recordMemory(Findings &found, FunctionId function) {
          found.bytesOf(id), life.start - origin, life.end - origin, storage.arena, storage.offset});
   }
   Vector<std::int64_t> bytes = bytesInUse(found, function);
-  memory.duration = bytes.size();
   memory.peakTime =
       static_cast<std::uint32_t>(std::max_element(bytes.begin(), bytes.end()) - bytes.begin());
+  for (const OpId op : found.program[function].ops)
+    if (const FunctionId callee = found.program[op].callee;
+        callee && found.clock[op].start - origin == memory.peakTime &&
+        found.memory[callee].peakBytes != 0)
+      memory.calleeAtPeak = found.program[callee].token;
   if (!memory.arenas.empty())
     bytes = bytesInUse(found, function, false);
   memory.peakBytes = *std::max_element(bytes.begin(), bytes.end());

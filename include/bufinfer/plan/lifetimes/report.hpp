@@ -40,13 +40,13 @@ inline std::string nameOf(const Tables &program, const BufferLife &buffer) {
   return value ? program.nameOf(value) : "a buffer";
 }
 
-inline std::string nameOf(const Tables &program, const FunctionMemory &memory) {
-  if (!memory.function)
+inline std::string nameOfFunction(const Tables &program, Token function) {
+  if (!function)
     return "the top level";
   return program.naming.functionName
-             ? program.naming.functionName(memory.function)
+             ? program.naming.functionName(function)
              : detail::concat(
-                   {"function #", program.functionByToken.lookup(memory.function).index});
+                   {"function #", program.functionByToken.lookup(function).index});
 }
 
 inline bool isAliveAtPeak(const FunctionMemory &memory, const BufferLife &buffer) {
@@ -75,9 +75,10 @@ inline std::size_t countUnsized(const FunctionMemory &memory) {
 inline std::string summaryOf(const Tables &program, const FunctionMemory &memory) {
   const std::size_t unsized = countUnsized(memory);
   return detail::concat(
-      {nameOf(program, memory), ": ", spellBytes(memory.allocatedBytes), " in ",
+      {nameOfFunction(program, memory.function), ": ", spellBytes(memory.allocatedBytes), " in ",
        memory.numAllocations, memory.numAllocations == 1 ? " allocation" : " allocations",
        ", peak ", spellBytes(memory.peakBytes),
+ memory.calleeAtPeak ? " in a call of " + nameOfFunction(program, memory.calleeAtPeak) : "",
        unsized == 0 ? "" : detail::concat({", not counting ", unsized, " of unknown size"})});
 }
 
@@ -103,7 +104,7 @@ BUFINFER_API void writeMemory(JsonWriter &json, const Lifetimes &lifetimes) {
   const planning::Tables &program = lifetimes.schedule().description.tables();
   json.beginArray();
   for (const FunctionMemory &memory : lifetimes.memory()) {
-    json.newline().beginObject().key("function").string(nameOf(program, memory));
+    json.newline().beginObject().key("function").string(nameOfFunction(program, memory.function));
     json.key("allocations").number(memory.numAllocations);
     json.key("allocatedBytes").number(memory.allocatedBytes);
     json.key("peakBytes").number(memory.peakBytes);

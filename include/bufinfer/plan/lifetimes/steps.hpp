@@ -107,7 +107,7 @@ struct FunctionMemory {
   std::int64_t peakBytes = 0;
   /// The first time at which the most bytes are in use.
   std::uint32_t peakTime = 0;
-  std::uint32_t duration = 0;
+  Token calleeAtPeak{}; ///< The function that it is calling at that time, if any.
   std::vector<BufferLife> buffers{};
   std::vector<Arena> arenas{};
 };

@@ -64,7 +64,7 @@ public:
       }
     std::sort(times.begin(), times.end());
     times.erase(std::unique(times.begin(), times.end()), times.end());
-    column = std::max<std::int64_t>(560 / std::max<std::int64_t>(std::ssize(times) - 1, 1), 6);
+    column = std::max<std::int64_t>(560 / std::max<std::int64_t>(std::ssize(times) - 1, 1), 9);
   }
 
   bool isEmpty() const { return boxes.empty(); }
@@ -171,8 +171,8 @@ BUFINFER_API std::string memorySvg(const Lifetimes &lifetimes) {
 .name { text-anchor: middle }
 .small { font-size: 8px }
 .grid { stroke: #ccc }
-.buffer { fill: #b8d4ee; stroke: #fff }
-.peak { fill: #f5b971; stroke: #fff }
+.buffer { fill: #c4dcf2; stroke: #7fa8cd }
+.peak { fill: #f7c488; stroke: #d98e32 }
 </style>
 <rect width="100%" height="100%" fill="#fff"/>
 )",
