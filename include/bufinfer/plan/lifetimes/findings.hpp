@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bufinfer/plan/lifetimes/lifetimes.hpp"
-#include "bufinfer/plan/lifetimes/ownership.hpp"
+#include "bufinfer/plan/lifetimes/ownership_walk.hpp"
 
 namespace bufinfer::planning::lifetimes {
 

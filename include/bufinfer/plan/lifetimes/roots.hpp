@@ -58,10 +58,10 @@ public:
   /// The one root of all that is foreign from the start.
   static constexpr RootId kForeign{0};
 
-  /// `plan` is null for a program on buffers, in which any tensors that are left own nothing.
-  Roots(const Tables &program, const Outcome *plan, const Clock &clock,
-        const LifetimeOptions &options)
-      : program(program), plan(plan), clock(clock), options(options), values(program.values.size()),
+  /// `tensors` is null for a program on buffers, in which any tensors that are left own nothing.
+  Roots(const Tables &described, const Outcome *tensors, const Clock &times,
+        const LifetimeOptions &settings)
+      : program(described), plan(tensors), clock(times), options(settings), values(program.values.size()),
         uses(program.uses.size()) {
     all.reserve(program.values.size() / 2);
     all.add({});

@@ -15,29 +15,62 @@ public:
 
   void run(FunctionId function) {
     for (const RootId id : found.owners[function.index])
-      if (const Value &value = program[roots[id].value]; roots[id].kind == Root::Kind::Merge &&
-                                                         value.origin == Origin::LoopResult &&
-                                                         roots.isMerge(value.partner))
-        consider(value.op, roots.definedBy(value.partner));
+      if (roots[id].kind == Root::Kind::Merge && !roots[id].op)
+        if (const std::optional<Loop> loop = loopOf(id))
+          consider(*loop);
   }
 
 private:
   using Step = LifetimeStep::Kind;
 
-  void consider(OpId loop, RootId carried) {
+  /// The way of one buffer around a loop. A `while` has a head, which passes it on to the body.
+  struct Loop {
+    OpId op{};
+    UseId init{};
+    UseId yielded{};
+    UseId forwarded{}; ///< By the head. Null if there is none.
+    RootId carried{};  ///< The argument of the body.
+  };
+
+  BlockId blockOf(UseId use) const { return program[program[use].op].block; }
+
+  std::optional<Loop> loopOf(RootId carried) const {
     const BlockId body = roots[carried].block;
-    const Span<Flow> flows = program.flowsInto(roots[carried].value);
-    if (flows.size() != 2 || program[flows[0].use].op != loop ||
-        program[program[flows[1].use].op].block != body ||
-        found.clock.blocksOf(program[body].region).size() != 1)
-      return;
-    const UseId yielded = flows[1].use;
-    const RootId fresh = roots.of(yielded);
+    Loop loop{.op = program[program[body].region].op, .carried = carried};
+    if (!loop.op || program[loop.op].runs != Runs::Repeatedly)
+      return std::nullopt;
+    BlockId head = body;
+    Span<Flow> flows = program.flowsInto(roots[carried].value);
+    if (flows.size() == 1) {
+      loop.forwarded = flows[0].use;
+      head = blockOf(loop.forwarded);
+      const RootId first = roots.of(loop.forwarded);
+      const Parting *passed = found.onlyParting(first, head);
+      if (!passed || passed->heir != loop.forwarded || roots.mayBePart(loop.forwarded) ||
+          roots[first].type != roots[carried].type || roots[first].op)
+        return std::nullopt;
+      flows = program.flowsInto(roots[first].value);
+    }
+    const Region &start = program[program[loop.op].firstRegion];
+    const RegionId last = loop.forwarded ? start.next : program[loop.op].firstRegion;
+    if (flows.size() != 2 || program[flows[0].use].op != loop.op || blockOf(flows[1].use) != body ||
+        start.entry != head || program[head].next || program[body].next ||
+        last != program[body].region || program[last].next)
+      return std::nullopt;
+    loop.init = flows[0].use;
+    loop.yielded = flows[1].use;
+    return loop;
+  }
+
+  void consider(const Loop &loop) {
+    const RootId carried = loop.carried;
+    const BlockId body = roots[carried].block;
+    const RootId fresh = roots.of(loop.yielded);
     const Parting *freed = found.onlyParting(carried, body);
     const Parting *passed = found.onlyParting(fresh, body);
-    if (!freed || !freed->onlyFrees() || !passed || passed->heir != yielded ||
-        !roots[fresh].isMovable || roots[fresh].block != body || roots.mayBePart(yielded) ||
-        !canStandIn(flows[0].use, carried, fresh))
+    if (!freed || !freed->onlyFrees() || !passed || passed->heir != loop.yielded ||
+        !roots[fresh].isMovable || roots[fresh].block != body || roots.mayBePart(loop.yielded) ||
+        !canStandIn(loop.init, carried, fresh))
       return;
 
     const Interval given = found.ownership.lives[carried];
@@ -55,12 +88,12 @@ private:
         return;
       found.add(made.start, reuse);
     } else {
-      const Interval early{given.start, made.start - 1};
+      const Interval early{found.clock[loop.op].start + 1, made.start - 1};
       const Interval late{given.end + 1, made.end};
       if (!budget.hasRoom(early, bytes) || !budget.tryHold(late, bytes))
         return;
       budget.hold(early, bytes);
-      addSpare(loop, program[yielded].op, carried, made.start, reuse);
+      addSpare(loop, made.start, reuse);
       found.countAllocation(program[roots[fresh].value].function, bytes);
     }
     found.storage[fresh].isPlaced = true;
@@ -81,17 +114,25 @@ private:
   }
 
   /// The spare travels in the iter_arg's type, with a flag if the iter_arg has one.
-  void addSpare(OpId loop, OpId yield, RootId carried, Site site, LifetimeStep reuse) {
+  void addSpare(const Loop &loop, Site site, LifetimeStep reuse) {
     Schedule &schedule = found.schedule;
-    const Interval time = found.clock[loop];
+    const RootId carried = loop.carried;
+    const Interval time = found.clock[loop.op];
     const auto carry = [&](Type type, Ref initial, Ref next) {
-      const Ref inside = schedule.newVariable();
-      const Ref after = schedule.newVariable();
-      schedule.extraOperands.add(time.start, initial);
-      schedule.extraArguments.add(roots[carried].block.index, {inside.index, type});
-      schedule.extraOperands.add(found.clock[yield].start, next);
-      schedule.extraResults.add(loop.index, {after.index, type});
-      return std::pair(inside, after);
+      const auto pass = [&](UseId beside, Ref extra) {
+        schedule.extraOperands.add(found.clock[program[beside].op].start, extra);
+      };
+      const auto receive = [&](Buckets<Extra> &lists, std::uint32_t key) {
+        const Ref variable = schedule.newVariable();
+        lists.add(key, {variable.index, type});
+        return variable;
+      };
+      pass(loop.init, initial);
+      if (loop.forwarded)
+        pass(loop.forwarded, receive(schedule.extraArguments, blockOf(loop.forwarded).index));
+      pass(loop.yielded, next);
+      const Ref inside = receive(schedule.extraArguments, roots[carried].block.index);
+      return std::pair(inside, receive(schedule.extraResults, loop.op.index));
     };
     const MemRefType type = roots[carried].type.asMemRef();
     Ref spare = schedule.newVariable();

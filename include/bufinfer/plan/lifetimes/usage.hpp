@@ -16,8 +16,8 @@ BUFINFER_APART inline Diagnostic cannotFree(const Tables &program, const Root &r
 
 class Usage {
 public:
-  Usage(const Tables &program, const Clock &clock, Roots &roots)
-      : program(program), clock(clock), roots(roots), firstUsers(roots.size()) {
+  Usage(const Tables &described, const Clock &clocked, Roots &all)
+      : program(described), clock(clocked), roots(all), firstUsers(roots.size()) {
     markFreesAndEscapes();
     for (const RootId id : roots.ids())
       roots[id].isMovable = roots[id].isMovable && !roots[id].isFreedByHand;
