@@ -104,7 +104,8 @@ TEST_CASE("packed buffers are aligned, and apart while they are alive") {
     detail::Vector<Packed> buffers;
     for (int i = 0; i < 600; ++i) {
       const std::uint32_t start = below(1000);
-      buffers.push_back({{start, start + below(longest)}, below(5000), std::int64_t{1} << below(8)});
+      buffers.push_back(
+          {{start, start + below(longest)}, below(5000), std::int64_t{1} << below(8)});
     }
     const std::int64_t total = pack(buffers);
     int faults = 0;

@@ -180,8 +180,9 @@ TEST_CASE("a loop that yields a new buffer each time swaps two") {
           "{ alloc { { alloc } copy } { dealloc } load { dealloc } }");
   }
   SECTION("one is enough if the old one dies first") {
-    CHECK(freed(made("%a") + carrying("%a", shown("%old") + made("%new") + "scf.yield %new : !m")) ==
-          "{ alloc { load } load dealloc }");
+    CHECK(
+        freed(made("%a") + carrying("%a", shown("%old") + made("%new") + "scf.yield %new : !m")) ==
+        "{ alloc { load } load dealloc }");
   }
   SECTION("also in a while loop") {
     CHECK(freed(made("%a") + R"(
@@ -205,8 +206,10 @@ TEST_CASE("a buffer that dies on one edge between blocks is freed on that edge")
 
 TEST_CASE("a loop of blocks carries a flag, and allocates its temporaries once") {
   CHECK(freed("cf.br ^loop(%c0, %arg : index, !m) ^loop(%i: index, %old: !m):" +
-              made("%t", "memref<8xi32>") + "%new = memref.alloc() : !m "
-              "memref.copy %old, %new : !m to !m" + shown("%t", "memref<8xi32>") + R"(
+              made("%t", "memref<8xi32>") +
+              "%new = memref.alloc() : !m "
+              "memref.copy %old, %new : !m to !m" +
+              shown("%t", "memref<8xi32>") + R"(
               %j = arith.addi %i, %c1 : index
               %go = arith.cmpi slt, %j, %n : index
               cf.cond_br %go, ^loop(%j, %new : index, !m), ^end
@@ -269,6 +272,22 @@ TEST_CASE("a buffer lives for as long as its address may be used") {
         "alloca alloc store load dealloc");
   CHECK(freedText("func.func @f(%box: memref<!m>) { " + store + "return }")
             .starts_with("cannot free %a: 'memref.store' lets its address escape"));
+}
+
+TEST_CASE("a buffer outlives a region that may run later") {
+  CHECK(opsOf(freedText(R"(func.func @f() { %a = memref.alloc() : !m
+      %t = "my.async"() ({ "my.use"(%a) : (!m) -> () "my.end"() : () -> () }) : () -> !my.token
+      "my.await"(%t) : (!my.token) -> ()
+      %later = memref.alloca() : !m return })")) == "alloc alloca dealloc");
+}
+
+TEST_CASE("addresses that a view of bytes has moved are not compared") {
+  CHECK(freedText(R"(func.func @f(%arg: !m, %c: i1, %i: index) -> !m {
+      %a = memref.alloc() : memref<64xi8>
+      %v = memref.view %a[%i][] : memref<64xi8> to !m
+      %s = arith.select %c, %v, %arg : !m
+      return %s : !m })")
+            .starts_with("cannot tell who owns a buffer here"));
 }
 
 TEST_CASE("a buffer that leaves its region in an unknown way is refused") {

@@ -51,6 +51,7 @@ inline LifetimeOps standardLifetimeOps() {
                        Value buffer) { b.create(memref::kDealloc, {.operands = {buffer}}); },
       .base = baseOfView,
       .isSame = isSameAllocation,
+      .hidesBase = &memref::kView,
       .viewBytes =
           [](Builder &b, Value bytes, Value offset, MemRefType type) {
             return b.create(memref::kView, {.operands = {bytes, offset}, .results = {type}})

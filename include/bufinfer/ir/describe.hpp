@@ -189,6 +189,9 @@ private:
 
   BUFINFER_APART void describeRegions(Op op) {
     const OpDefinition &definition = op.definition();
+    const Op outerLate = late;
+    if (!late && op.has(kUnknown) && op.result().type().is(Kind::OpaqueType))
+      late = op;
     for (std::uint32_t i = 0; i < op.numRegions(); ++i) {
       const Block entry = op.body(i);
       if (!entry)
@@ -202,6 +205,7 @@ private:
       describeBlocks(op.region(i));
       describer.endRegion();
     }
+    late = outerLate;
   }
 
   BUFINFER_HOT void describeOp(Op op) {
@@ -296,6 +300,9 @@ private:
         if (!op.has(kUnknown) || result.type().is(Kind::OpaqueType))
           reach = std::max(reach, addresses->of(result));
       }
+    for (std::uint32_t i = 0; late && i < op.operands().size(); ++i)
+      if (const Value operand = op.operand(i); operand.type().isMemRef() && !isInLate(operand))
+        statements.escape(i, Reach::Function);
     Value container;
     for (const Value operand : op.operands())
       if (operand.type().element().isMemRef())
@@ -304,6 +311,13 @@ private:
       if (const Type type = op.operand(i).type(); type.isMemRef())
         statements.escape(
             i, type == container.type().element() && !isFlow ? reachOfContents(container) : reach);
+  }
+
+  bool isInLate(Value value) const {
+    Op around = value.block().parent();
+    while (around && around != late)
+      around = around.parent();
+    return static_cast<bool>(around);
   }
 
   /// Notes, for each operand that reaches `value`, that it does. False if that is not known.
@@ -364,6 +378,7 @@ private:
   Symbols symbols;
   Effects effects;
   Flow flow;
+  Op late; ///< An unknown op around here that gives a token, and so may run its regions later.
   std::optional<AddressReach> addresses; ///< Found when the first address is taken.
   Table<Id<Target>, Target> targets;
   SideTable<Id<Target>> firstTarget; ///< By use.

@@ -281,8 +281,9 @@ public:
   void exclusive(std::uint32_t operand) { at(operand).exclusive = true; }
   /// The op takes the address of the buffer `operand`, which may then be used as far as `reach`.
   void escape(std::uint32_t operand, Reach reach = Reach::Anywhere) {
-    at(operand).escapes = true;
-    at(operand).reach = reach;
+    Use &use = at(operand);
+    use.reach = use.escapes ? std::max(use.reach, reach) : reach;
+    use.escapes = true;
   }
   /// The buffer `result` is new on the heap, and must be freed. If the op does nothing else, also
   /// call `undefined`: a plan of lifetimes may then move the allocation, or do without it.

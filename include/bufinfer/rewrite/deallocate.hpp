@@ -216,6 +216,8 @@ private:
           },
           nullptr);
     case Step::Compare:
+      if (step.mayBeView)
+        checkComparable();
       return with.isSame(*this, first(), valueOf(step.second));
     case Step::Select: {
       const Value ifTrue = first();
@@ -241,6 +243,14 @@ private:
     return ops.lifetimes.choose(*this, valueOf(condition), ifTrue, otherwise);
   }
 
+  void checkComparable() {
+    for (; numChecked < numOldOps; ++numChecked)
+      if (const Op op(&store, {numChecked});
+          &op.definition() == ops.lifetimes.hidesBase && op.block())
+        fail(concat({"cannot tell who owns a buffer here: that takes its address, which the '",
+                     op.name(), "' at ", op.location(), " may have moved"}));
+  }
+
   /// The same op again, with its attributes and its location.
   Value allocateLike(Op old) {
     const std::uint32_t outerPosition = position;
@@ -263,6 +273,8 @@ private:
   const Lifetimes &lifetimes;
   std::shared_ptr<const Links> links;
   Vector<Value> variables;
+  std::uint32_t numOldOps = store.ops.size();
+  std::uint32_t numChecked = 0;
   std::uint32_t firstOfStep = 0; ///< The first value that the current step has made.
 };
 

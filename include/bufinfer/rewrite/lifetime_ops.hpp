@@ -16,6 +16,8 @@ struct LifetimeOps {
   Value (*base)(Builder &, Value buffer) = nullptr;
   /// A flag that tells whether two buffers lie in the same allocation.
   Value (*isSame)(Builder &, Value first, Value second) = nullptr;
+  /// An op whose results `isSame` cannot trace to their allocation, or null.
+  const OpDefinition *hidesBase = nullptr;
   /// A buffer of `type` that starts `offset` bytes into a buffer of bytes.
   Value (*viewBytes)(Builder &, Value bytes, Value offset, MemRefType type) = nullptr;
   Value (*flag)(Builder &, bool) = nullptr;

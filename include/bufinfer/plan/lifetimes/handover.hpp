@@ -80,19 +80,21 @@ private:
     if (left == kFalse)
       return;
     const Ref owner = roots.refOf(parting.owner);
+    const bool isView = roots.mayBePart(roots[parting.owner]);
     const Site end = found.clock[parting.block].end;
     for (const UseId use : found.ownership.candidatesOf(parting)) {
       const Ref same = schedule.newVariable();
-      found.add(
-          end, {.kind = Step::Compare, .result = same, .first = owner, .second = roots.refOf(use)});
+      found.add(end, {.kind = Step::Compare,
+                      .mayBeView = isView || roots.mayBePart(use),
+                      .result = same,
+                      .first = owner,
+                      .second = roots.refOf(use)});
       const Ref inherits = select(end, select(end, same, left, kFalse), kTrue, flagOf(use));
       flags[use] = inherits;
       left = select(end, same, kFalse, left);
     }
-    found.add(parting.site, {.kind = Step::Free,
-                             .mayBeView = roots.mayBePart(roots[parting.owner]),
-                             .first = owner,
-                             .condition = left});
+    found.add(parting.site,
+              {.kind = Step::Free, .mayBeView = isView, .first = owner, .condition = left});
   }
 
   void settleResult(FunctionId function, ValueId result) {

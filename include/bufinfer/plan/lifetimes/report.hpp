@@ -45,8 +45,7 @@ inline std::string nameOfFunction(const Tables &program, Token function) {
     return "the top level";
   return program.naming.functionName
              ? program.naming.functionName(function)
-             : detail::concat(
-                   {"function #", program.functionByToken.lookup(function).index});
+             : detail::concat({"function #", program.functionByToken.lookup(function).index});
 }
 
 inline bool isAliveAtPeak(const FunctionMemory &memory, const BufferLife &buffer) {
@@ -78,7 +77,7 @@ inline std::string summaryOf(const Tables &program, const FunctionMemory &memory
       {nameOfFunction(program, memory.function), ": ", spellBytes(memory.allocatedBytes), " in ",
        memory.numAllocations, memory.numAllocations == 1 ? " allocation" : " allocations",
        ", peak ", spellBytes(memory.peakBytes),
- memory.calleeAtPeak ? " in a call of " + nameOfFunction(program, memory.calleeAtPeak) : "",
+       memory.calleeAtPeak ? " in a call of " + nameOfFunction(program, memory.calleeAtPeak) : "",
        unsized == 0 ? "" : detail::concat({", not counting ", unsized, " of unknown size"})});
 }
 

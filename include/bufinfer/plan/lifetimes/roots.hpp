@@ -61,8 +61,8 @@ public:
   /// `tensors` is null for a program on buffers, in which any tensors that are left own nothing.
   Roots(const Tables &described, const Outcome *tensors, const Clock &times,
         const LifetimeOptions &settings)
-      : program(described), plan(tensors), clock(times), options(settings), values(program.values.size()),
-        uses(program.uses.size()) {
+      : program(described), plan(tensors), clock(times), options(settings),
+        values(program.values.size()), uses(program.uses.size()) {
     all.reserve(program.values.size() / 2);
     all.add({});
     for (const UseId use : plan ? program.uses.ids() : IdRange<UseId>())

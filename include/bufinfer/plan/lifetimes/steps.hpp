@@ -62,7 +62,7 @@ struct LifetimeStep {
   };
 
   Kind kind = Kind::Free;
-  /// Of `Free`: `first` may be a part of its allocation, or have another shape.
+  /// Of `Free` and `Compare`: a buffer may be a part of its allocation, or have another shape.
   bool mayBeView = false;
   Ref result{};
   Ref first{};
