@@ -37,8 +37,8 @@ public:
     const std::uint64_t pair = (std::uint64_t{borrower.index} << 32U) | lender.index;
     const std::size_t before = known.size();
     known.intern(
-        detail::mixHash(borrower.index, lender.index),
-        [&](std::uint64_t other) { return other == pair; }, [&] { return pair; });
+        detail::mixHash(0, pair), [&](std::uint64_t other) { return other == pair; },
+        [&] { return pair; });
     if (known.size() == before)
       return false;
     loans.push_back({lender, std::exchange(rows[borrower].lastLoan, loans.size())});
