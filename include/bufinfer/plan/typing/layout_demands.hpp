@@ -1,9 +1,10 @@
 // Gives new buffers the layouts that their uses demand, where that saves copies.
 //
 // The layout that a misfit wants flows backwards along the type rules, to the new buffers that its
-// type comes from. Where two layouts meet, the first stays. A few *trials* let different layouts go
-// first, the engine runs forwards for each, and every group of buffers keeps the trial in which it
-// copies the least. Groups do not affect each other, so one run of the engine serves them all.
+// type comes from. That may make other uses misfits, so it is a *trial*: the engine runs forwards,
+// and a group of buffers keeps the new layouts only if it then copies less. In the first trial all
+// misfits have a say, and where two layouts meet, the costlier one stays. Each later trial follows
+// one layout that is still wanted. Groups do not affect each other, so one trial serves them all.
 #pragma once
 
 #include "bufinfer/plan/typing/demand_groups.hpp"
@@ -20,40 +21,36 @@ public:
 
   /// Leaves the inference up to date.
   BUFINFER_APART void run() {
-    for (const Misfit &misfit : inference.misfits)
-      if (misfit.given.space() == misfit.wanted.space())
-        seeds.push_back({misfit, copyCostOf(tables, timeline, misfit.use)});
-    if (propose(0).empty()) // As for most programs.
+    seeds = presentSeeds();
+    if (propose(true).empty() && !isContested) // As for most programs.
       return;
     findGroups();
-    const std::uint32_t numTrials = std::min(rankSeeds(), kMostTrials);
-    Vector<Vector<Proposal>> trials;
-    for (std::uint32_t trial = 0; trial < numTrials; ++trial)
-      trials.push_back(propose(trial));
-    score(kNone);
-    for (std::uint32_t trial = 0; trial < numTrials; ++trial) {
-      for (const Proposal &proposal : trials[trial])
-        adopt(proposal.buffer, proposal.adopted);
-      inference.run();
-      score(trial);
-      for (const Proposal &proposal : trials[trial])
-        adopt(proposal.buffer, proposal.before);
+    for (const Seed &seed : seeds)
+      searches[groupOf(seed)].least += seed.cost;
+    bool isStale = false;
+    for (std::uint32_t trial = 0; trial < kMostTrials && rankSeeds(); ++trial) {
+      const Vector<Proposal> proposals = propose(trial == 0);
+      for (const Seed &seed : seeds)
+        searches[seed.group].rank += trial != 0 && seed.isFirstOfGroup ? 1 : 0;
+      if (!proposals.empty())
+        isStale = !attempt(proposals);
     }
-    for (std::uint32_t trial = 0; trial < numTrials; ++trial)
-      for (const Proposal &proposal : trials[trial])
-        if (scores.lookup(groups.of(proposal.buffer)).bestTrial == trial)
-          adopt(proposal.buffer, proposal.adopted);
-    inference.run();
+    if (isStale)
+      inference.run();
   }
 
 private:
-  static constexpr std::uint32_t kMostTrials = 4;
+  /// It bounds the runs of the engine, and so keeps the time linear.
+  static constexpr std::uint32_t kMostTrials = 10;
 
+  /// A misfit under the best layouts so far.
   struct Seed {
     Misfit misfit;
-    double cost; ///< Of its copy; once they are ranked, of all in its group that want the same.
+    double cost;      ///< Of its copy.
+    double stake = 0; ///< The cost of all in its group that want the same change.
     DemandGroup group{};
-    std::uint32_t rank = 0; ///< Of its layout in its group, the costliest first.
+    std::uint32_t rank = 0; ///< Of that change in its group, the highest stake first.
+    bool isFirstOfGroup = false;
   };
 
   struct Proposal {
@@ -62,15 +59,20 @@ private:
     Adoption before;
   };
 
-  struct Score {
-    double least = 0;
-    double present = 0;
-    std::uint32_t bestTrial = kNone; ///< None while the plain layouts are best.
+  /// The state of one group.
+  struct Search {
+    double least = 0;       ///< What it copies under the best layouts so far.
+    std::uint32_t rank = 0; ///< Of the seeds to follow next.
   };
 
   struct Wish {
     Typed typed;
     MemRefType wanted;
+  };
+
+  struct Visit {
+    std::uint32_t number = 0;
+    MemRefType wanted{};
   };
 
   /// What a misfit's type comes from.
@@ -81,11 +83,11 @@ private:
     return isOwn ? Typed::of(tables[use].value) : Typed::of(use);
   }
 
-  void adopt(Typed buffer, Adoption adoption) {
-    if (buffer.kind == Typed::Kind::Operand)
-      choices.operandTypes[{buffer.index}] = adoption;
-    else
-      choices.valueTypes[{buffer.index}] = adoption;
+  DemandGroup groupOf(const Seed &seed) { return groups.of(sourceOf(seed.misfit.use)); }
+
+  Adoption &adoptionOf(Typed buffer) {
+    return buffer.kind == Typed::Kind::Operand ? choices.operandTypes[{buffer.index}]
+                                               : choices.valueTypes[{buffer.index}];
   }
 
   /// Whether it is a new buffer whose layout nothing else has a say in.
@@ -100,14 +102,27 @@ private:
                                              tables[id].writable && !tables[id].keepsOwnBuffer));
   }
 
-  /// The new layouts if, in each group, the seeds of this rank go first.
-  Vector<Proposal> propose(std::uint32_t firstRank) {
+  Vector<Seed> presentSeeds() const {
+    constexpr double kImpossible = 1e300;
+    Vector<Seed> found;
+    for (const Misfit &misfit : inference.misfits) {
+      // An operand that is copied anyway cannot be copied again to make it fit.
+      const UseChoice &choice = choices.uses[misfit.use];
+      const bool isCopied = choice.placement != Placement::InPlace && !choice.home;
+      if (misfit.given.space() == misfit.wanted.space())
+        found.push_back(
+            {misfit, isCopied ? kImpossible : copyCostOf(tables, timeline, misfit.use)});
+    }
+    return found;
+  }
+
+  /// The new layouts that all seeds want, or in each group those whose turn it is.
+  Vector<Proposal> propose(bool followsAll) {
     Vector<Proposal> proposals;
     ++visit;
-    for (const bool isFirst : {true, false})
-      for (const Seed &seed : seeds)
-        if ((seed.rank == firstRank) == isFirst)
-          spread(seed.misfit, proposals);
+    for (const Seed &seed : seeds)
+      if (followsAll || seed.rank == searches.lookup(seed.group).rank)
+        spread(seed.misfit, proposals);
     return proposals;
   }
 
@@ -116,8 +131,14 @@ private:
     for (wishes.assign(1, {sourceOf(misfit.use), misfit.wanted}); !wishes.empty();) {
       const Wish wish = wishes.back();
       wishes.pop_back();
-      if (!wish.wanted || std::exchange(lastVisit[rules.index(wish.typed)], visit) == visit)
+      if (!wish.wanted)
         continue;
+      Visit &last = lastVisit[rules.index(wish.typed)];
+      if (last.number == visit) {
+        isContested = isContested || last.wanted != wish.wanted;
+        continue;
+      }
+      last = {visit, wish.wanted};
       if (!isOpen(wish.typed)) {
         withRuleOf(
             rules, wish.typed, pool,
@@ -128,14 +149,47 @@ private:
                       {input.value, sourceLayoutFor(context, rule.kind, numbers,
                                                     inference.typeOf(input.value), wish.wanted)});
             });
-      } else if (const MemRefType type =
-                     allocationFor(context, inference.typeOf(wish.typed), wish.wanted)) {
-        const bool isValue = wish.typed.kind == Typed::Kind::Value;
-        proposals.push_back({wish.typed,
-                             {type, misfit.use},
-                             isValue ? choices.valueTypes.lookup({wish.typed.index}) : Adoption()});
+        continue;
       }
+      // The inference may still hold a layout that a failed trial gave it.
+      const Adoption before = adoptionOf(wish.typed);
+      const MemRefType own =
+          before.type ? before.type : copyType(context, inference.typeOf(wish.typed));
+      if (const MemRefType type = allocationFor(context, own, wish.wanted))
+        proposals.push_back({wish.typed, {type, misfit.use}, before});
     }
+  }
+
+  /// Keeps the proposals of the groups that copy less with them. True if that is all of them.
+  bool attempt(const Vector<Proposal> &proposals) {
+    for (const Proposal &proposal : proposals)
+      adoptionOf(proposal.buffer) = proposal.adopted;
+    inference.run();
+    const Vector<Seed> next = presentSeeds();
+    SparseTable<DemandGroup, double> costs;
+    for (const Seed &seed : next)
+      costs[groupOf(seed)] += seed.cost;
+    const auto improves = [&](DemandGroup group) {
+      return costs.lookup(group) < searches.lookup(group).least;
+    };
+    bool keepsAll = true;
+    for (const Proposal &proposal : proposals)
+      if (!improves(groups.of(proposal.buffer))) {
+        adoptionOf(proposal.buffer) = proposal.before;
+        keepsAll = false;
+      }
+    Vector<Seed> kept;
+    for (const Seed &seed : next)
+      if (improves(groupOf(seed)))
+        kept.push_back(seed);
+    for (const Seed &seed : seeds)
+      if (!improves(seed.group))
+        kept.push_back(seed);
+    for (const Seed &seed : seeds)
+      if (improves(seed.group))
+        searches[seed.group] = {.least = costs.lookup(seed.group)};
+    seeds = std::move(kept);
+    return keepsAll;
   }
 
   /// A group holds open buffers, and all whose layouts may follow theirs.
@@ -163,66 +217,55 @@ private:
       work.pop_back();
       for (const Typed user : users[rules.index(typed)]) {
         groups.unite(typed, user);
-        if (std::exchange(lastVisit[rules.index(user)], visit) != visit)
+        if (std::exchange(lastVisit[rules.index(user)].number, visit) != visit)
           work.push_back(user);
       }
     }
   }
 
   /// Orders the seeds of each group by what their layouts could save. Ties go by the layouts
-  /// themselves, so that the order of the uses does not matter. Returns the most ranks of any
-  /// group.
-  std::uint32_t rankSeeds() {
+  /// themselves, so that the order of the uses does not matter. False if all have been tried.
+  bool rankSeeds() {
     for (Seed &seed : seeds)
-      seed.group = groups.of(sourceOf(seed.misfit.use));
-    const auto isAlike = [](const Seed &a, const Seed &b) {
-      return a.group == b.group && a.misfit.wanted == b.misfit.wanted;
+      seed.group = groupOf(seed);
+    // Behind a permutation, one wanted layout asks something else of the buffer than before it.
+    const auto changeOf = [](const Seed &seed) {
+      return std::tuple(seed.group.index, seed.misfit.wanted.id(), seed.misfit.given.id());
     };
-    const auto isBefore = [](const Seed &a, const Seed &b) {
-      if (a.group != b.group || a.cost != b.cost)
-        return a.group != b.group ? a.group < b.group : a.cost > b.cost;
-      const Ints x = a.misfit.wanted.node().ints;
-      const Ints y = b.misfit.wanted.node().ints;
-      return x != y ? std::lexicographical_compare(x.begin(), x.end(), y.begin(), y.end())
-                    : a.misfit.wanted.id() < b.misfit.wanted.id();
-    };
-    std::sort(seeds.begin(), seeds.end(), [](const Seed &a, const Seed &b) {
-      return std::pair(a.group.index, a.misfit.wanted.id()) <
-             std::pair(b.group.index, b.misfit.wanted.id());
-    });
+    std::sort(seeds.begin(), seeds.end(),
+              [&](const Seed &a, const Seed &b) { return changeOf(a) < changeOf(b); });
     for (Seed *first = seeds.begin(), *end = first; first != seeds.end(); first = end) {
       double total = 0;
-      for (; end != seeds.end() && isAlike(*first, *end); ++end)
+      for (; end != seeds.end() && changeOf(*first) == changeOf(*end); ++end)
         total += end->cost;
-      std::for_each(first, end, [&](Seed &seed) { seed.cost = total; });
+      std::for_each(first, end, [&](Seed &seed) { seed.stake = total; });
     }
     std::sort(seeds.begin(), seeds.end(), isBefore);
-    std::uint32_t most = 1;
-    for (std::uint32_t i = 1; i < seeds.size(); ++i)
-      if (const Seed &previous = seeds[i - 1]; previous.group == seeds[i].group) {
-        seeds[i].rank = previous.rank + (isAlike(previous, seeds[i]) ? 0 : 1);
-        most = std::max(most, seeds[i].rank + 1);
-      }
-    return most;
-  }
-
-  /// Adds up what each group copies now, and notes the trial if that is less than ever.
-  void score(std::uint32_t trial) {
-    for (const Misfit &misfit : inference.misfits) {
-      // An operand that is copied anyway cannot be copied again to make it fit.
-      const bool isCopied = choices.uses[misfit.use].placement != Placement::InPlace &&
-                            !choices.uses[misfit.use].home;
-      scores[groups.of(sourceOf(misfit.use))].present +=
-          isCopied ? kImpossible : copyCostOf(tables, timeline, misfit.use);
+    bool isAnyLeft = false;
+    for (std::uint32_t i = 0; i < seeds.size(); ++i) {
+      Seed &seed = seeds[i];
+      seed.isFirstOfGroup = i == 0 || seeds[i - 1].group != seed.group;
+      seed.rank = 0;
+      if (!seed.isFirstOfGroup)
+        seed.rank = seeds[i - 1].rank + (changeOf(seeds[i - 1]) == changeOf(seed) ? 0 : 1);
+      isAnyLeft = isAnyLeft || seed.rank == searches.lookup(seed.group).rank;
     }
-    for (const Seed &seed : seeds)
-      if (Score &score = scores[seed.group]; trial == kNone || score.present < score.least)
-        score = {score.present, score.present, trial};
-    for (const Misfit &misfit : inference.misfits)
-      scores[groups.of(sourceOf(misfit.use))].present = 0;
+    return isAnyLeft;
   }
 
-  static constexpr double kImpossible = 1e300;
+  static bool isBefore(const Seed &a, const Seed &b) {
+    if (a.group != b.group || a.stake != b.stake)
+      return a.group != b.group ? a.group < b.group : a.stake > b.stake;
+    const bool wantAlike = a.misfit.wanted == b.misfit.wanted;
+    const MemRefType first = wantAlike ? a.misfit.given : a.misfit.wanted;
+    const MemRefType second = wantAlike ? b.misfit.given : b.misfit.wanted;
+    if (first == second)
+      return a.cost > b.cost;
+    const Ints x = first.node().ints;
+    const Ints y = second.node().ints;
+    return x != y ? std::lexicographical_compare(x.begin(), x.end(), y.begin(), y.end())
+                  : first.id() < second.id();
+  }
 
   const Tables &tables;
   const Timeline &timeline;
@@ -231,9 +274,10 @@ private:
   Rules rules;
   DemandGroups groups;
   Vector<Seed> seeds;
-  SparseTable<DemandGroup, Score> scores;
+  SparseTable<DemandGroup, Search> searches;
 
-  SideTable<std::uint32_t> lastVisit; ///< By the index of the rules.
+  SideTable<Visit> lastVisit; ///< By the index of the rules.
+  bool isContested = false;   ///< Two layouts have met, so that one of them was not followed.
   std::uint32_t visit = 0;
   Vector<Wish> wishes;
   Vector<Typed> work;
