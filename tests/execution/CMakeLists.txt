@@ -15,6 +15,7 @@ if(NOT MSVC)
   target_compile_options(differential PRIVATE $<$<CONFIG:Release>:-O0>)
 endif()
 add_test(NAME differential COMMAND differential 0 $<IF:$<CONFIG:Release>,1500,150>)
+add_test(NAME differential_demands COMMAND differential 0 $<IF:$<CONFIG:Release>,500,50> --demands)
 
 find_program(MLIR_OPT mlir-opt-22)
 find_program(MLIR_RUNNER mlir-runner-22)

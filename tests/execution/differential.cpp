@@ -18,6 +18,7 @@ constexpr std::string_view kUsage = R"(usage: differential FIRST-SEED [COUNT] [o
   --reduce      shrink each failing program and print it
   --lowerable   generate only ops that MLIR lowers directly to LLVM
   --mlir-frees  and only programs that MLIR's deallocation takes
+  --demands     let arguments and to_buffer demand permuted layouts
 Instead of checking:
   --program     print each program
   --expected    print what it prints under value semantics
@@ -45,6 +46,8 @@ bool read(std::string_view argument, Call &call) {
     return call.generator.lowerable = true;
   if (argument == "--mlir-frees")
     return call.generator.mlirFrees = true;
+  if (argument == "--demands")
+    return call.generator.demands = true;
   if (constexpr std::string_view flag = "--setting="; argument.starts_with(flag))
     return readNumber(argument.substr(flag.size()), call.setting.emplace()) &&
            call.setting < kSettings;

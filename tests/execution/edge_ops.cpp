@@ -15,9 +15,28 @@ void toTensor(Machine &m, Op op, const Words &in) {
   m.define(op.result(), snapshot);
 }
 
+/// A copy that has the layout of `type`. Its dynamic strides step past all that the static ones
+/// reach.
+Buffer copyAs(Machine &m, const Buffer &source, bufinfer::MemRefType type) {
+  if (!type.isRanked() || type.isIdentity() || !type.hasStrides())
+    return m.duplicate(source);
+  Buffer copy{source.extent(), {}, type.offset() == bufinfer::kDynamic ? 0 : type.offset()};
+  Word reach = 1;
+  for (const bool isDynamic : {false, true})
+    for (std::size_t dim = source.rank; dim-- > 0;)
+      if (const Word stride = type.strides()[dim]; (stride == bufinfer::kDynamic) == isDynamic) {
+        copy.strides[dim] = isDynamic ? reach : stride;
+        reach = std::max(reach, copy.strides[dim] * source.sizes[dim]);
+      }
+  copy.allocation = m.allocate({1, {copy.offset + reach}}).allocation;
+  m.copy(source, copy);
+  return copy;
+}
+
 void toBuffer(Machine &m, Op op, const Words &in) {
   const Buffer &source = m.buffer(in[0]);
-  const Buffer buffer = m.setup.bufferized ? source : m.duplicate(source);
+  const Buffer buffer =
+      m.setup.bufferized ? source : copyAs(m, source, op.result().type().asMemRef());
   m.define(op.result(), op.attr("read_only") ? readOnly(buffer) : buffer);
 }
 

@@ -13,6 +13,8 @@ struct GeneratorOptions {
   bool lowerable = false;
   /// Also leave out what MLIR's deallocation refuses: loops of blocks and `cf.switch`.
   bool mlirFrees = false;
+  /// Let arguments and `to_buffer` demand layouts whose dimensions lie in any order.
+  bool demands = false;
 };
 
 /// MLIR text on small integer tensors. Its `@main` is valid, ends, reads no undefined contents, and

@@ -190,7 +190,7 @@ private:
   Tensor expand(const Tensor &source, std::size_t dim, Dim outer, Dim inner);
   Tensor reshape(const Tensor &source, const Shape &shape);
   Tensor reshaped(const Tensor &source);
-  Tensor exposed(const Tensor &source, bool strided);
+  Tensor exposed(const Tensor &source, const Text &type);
   Tensor disguised(const Tensor &source);
   Tensor generate(const Shape &shape);
   Tensor pad(const Tensor &source, const Texts &low, const Texts &high, const Shape &shape);
@@ -234,6 +234,8 @@ private:
   // Memrefs beside tensors: `write_memory.cpp`.
   MemRef allocateMemRef(const Shape &shape, bool window);
   MemRef globalMemRef(const Shape &shape, bool isConstant);
+  Text permutedLayout(const Shape &shape);
+  Text demandedType(const Shape &shape, bool strided);
   MemRef writableBuffer(const Tensor &source);
   MemRef subview(const MemRef &whole, const Window &window, const Text &type);
   MemRef somePartOf(const MemRef &memref);

@@ -115,7 +115,12 @@ const ProgramWriter::Callee &ProgramWriter::defineCallee(const Tensors &given) {
     callee.results.push_back(random.oneOf(callee.results));
   const Text fuel = newName();
   const Text list = joinEach(callee.parameters, [&](const Tensor &parameter) {
-    return parameter.parameter() + (random.chance(8) ? " {bufferization.writable = false}" : "");
+    Texts attributes;
+    if (random.chance(8))
+      attributes.emplace_back("bufferization.writable = false");
+    if (options.demands && !parameter.shape.empty() && random.chance(60))
+      attributes.push_back("bufferization.buffer_layout = " + permutedLayout(parameter.shape));
+    return parameter.parameter() + (attributes.empty() ? "" : " {" + join(attributes) + "}");
   });
   const Text header =
       fill("func.func $$($: index, $) -> ($)",

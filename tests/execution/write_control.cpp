@@ -365,13 +365,15 @@ Tensor ProgramWriter::unequalBranches(const Tensor &source) {
 
 /// A memref that a select, a branch or a loop passes on, so that it outlives its region.
 Tensor ProgramWriter::flowingMemRef(const Tensor &source) {
-  const Tensor first = exposed(source, true);
+  const Tensor first = exposed(source, demandedType(source.shape, true));
   Tensor result = named(source);
   result.disguise = first.disguise;
   const Tensor scratch = create(source.shape, false);
   const Text trip = newName();
   const auto another = [&] {
-    return exposed(random.chance(40) ? fillAll(scratch) : work({source}, {source})[0], true).name;
+    return exposed(random.chance(40) ? fillAll(scratch) : work({source}, {source})[0],
+                   first.disguise)
+        .name;
   };
   const int kind = random.below(3);
   if (kind == 0) {

@@ -56,10 +56,34 @@ MemRef ProgramWriter::globalMemRef(const Shape &shape, bool isConstant) {
   return made;
 }
 
+/// A layout with the dimensions in any order, and at times a gap after each element.
+Text ProgramWriter::permutedLayout(const Shape &shape) {
+  std::vector<std::size_t> order;
+  while (order.size() < shape.size())
+    order.push_back(order.size());
+  random.shuffle(order);
+  Texts strides(shape.size());
+  int stride = random.chance(15) ? 2 : 1;
+  bool isKnown = true;
+  for (const std::size_t dim : order) {
+    strides[dim] = isKnown ? std::to_string(stride) : "?";
+    stride *= shape[dim].size;
+    isKnown = isKnown && !shape[dim].dynamic;
+  }
+  return fill("strided<[$]$>", {join(strides), random.chance(20) ? ", offset: ?" : ""});
+}
+
+/// The type of a `to_buffer`.
+Text ProgramWriter::demandedType(const Shape &shape, bool strided) {
+  if (!options.demands || shape.empty() || random.chance(40))
+    return memrefType(shape, strided);
+  return fill("memref<$, $>", {spell(shape), permutedLayout(shape)});
+}
+
 /// The memref of a `to_buffer` that may be written.
 MemRef ProgramWriter::writableBuffer(const Tensor &source) {
   retire(source);
-  MemRef made{source.shape, newName(), memrefType(source.shape, random.chance(75))};
+  MemRef made{source.shape, newName(), demandedType(source.shape, random.chance(75))};
   line("$ = bufferization.to_buffer $ to $", {made.name, source.typed(), made.type});
   // It may be the memref of a tensor that was promised to be the only one.
   made.isTaken = restricts;

@@ -246,9 +246,9 @@ Tensor ProgramWriter::reshaped(const Tensor &source) {
 }
 
 /// As a memref to load from.
-Tensor ProgramWriter::exposed(const Tensor &source, bool strided) {
+Tensor ProgramWriter::exposed(const Tensor &source, const Text &type) {
   Tensor view = named(source);
-  view.disguise = memrefType(source.shape, strided);
+  view.disguise = type;
   line("$ = bufferization.to_buffer $ read_only : $ to $",
        {view.name, source.name, source.type(), view.disguise});
   return view;
@@ -257,7 +257,8 @@ Tensor ProgramWriter::exposed(const Tensor &source, bool strided) {
 /// As a memref or an unranked tensor.
 Tensor ProgramWriter::disguised(const Tensor &source) {
   if (source.defined && random.chance(60))
-    return random.chance(30) ? flowingMemRef(source) : exposed(source, random.chance(75));
+    return random.chance(30) ? flowingMemRef(source)
+                             : exposed(source, demandedType(source.shape, random.chance(75)));
   return {source.shape, source.defined, source.family, unranked(source), kUnranked};
 }
 
