@@ -22,8 +22,7 @@ struct Demanding {
   explicit Demanding(const std::string &ops, const std::string &others = "",
                      const Options &options = {})
       : module(parsed(inF(ops, kColumnKernel + others))), analysis(*analyze(module, options)),
-        engine(module, options, &analysis.decisions()),
-        decisions(decisionsOn(ops, kColumnKernel + others, options)) {}
+        engine(module, options, &analysis.decisions()), decisions(decisionsOn(module, options)) {}
 
   std::string typeOf(const char *name) {
     return spelled(engine.getBufferType(named(module, name)));

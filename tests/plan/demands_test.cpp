@@ -210,6 +210,18 @@ TEST_CASE_METHOD(Demands, "where demands disagree, the fewest bytes are copied")
       repeat("i", [&] { kernel("%a", columns); });
     });
   }
+  SECTION("so does a use in a function that a loop calls") {
+    const auto body = [&] {
+      kernel("%p", columns);
+      returns();
+    };
+    function("g", {{"%p", wide}}, {}, body, {.isPrivate = true});
+    plan([&] {
+      for (int i = 0; i < 3; ++i)
+        kernel("%a", rows);
+      repeat("i", [&] { call("g", {"%a"}); });
+    });
+  }
   SECTION("the whole outweighs two of its rows") {
     plan([&] {
       slice("%row", "%a", {{1, 1}, {0, 8}}, vec);

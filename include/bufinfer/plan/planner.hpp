@@ -68,8 +68,10 @@ private:
         choice = {Placement::Copied, constraints.pinOf(use).reason};
       choice.isForeseen = constraints.pinOf(use).isForeseen;
     }
-    if (tables.context)
-      outcome->types = Fit(tables, survey->timeline, placed->choices, options, constraints).run();
+    if (tables.context) {
+      const CopyCosts costs(tables, survey->timeline, order);
+      outcome->types = Fit(tables, costs, placed->choices, options, constraints).run();
+    }
     return constraints.size() == known;
   }
 

@@ -2,6 +2,7 @@
 // a copy costs.
 #pragma once
 
+#include "bufinfer/plan/call_order.hpp"
 #include "bufinfer/plan/timeline.hpp"
 #include "bufinfer/plan/typing/inference.hpp"
 
@@ -37,20 +38,46 @@ private:
 };
 
 /// The elements that a copy of an operand moves, times how often. An unknown size counts as large,
-/// and each loop around it as many runs.
-inline double copyCostOf(const Tables &tables, const Timeline &timeline, UseId use) {
-  constexpr double kUnknownSize = 1U << 20U;
-  constexpr double kRunsOfLoop = 16;
-  constexpr std::uint32_t kMostLoops = 6;
-  const EventId event = timeline.eventOf(use);
-  if (!event)
-    return 0;
-  const Type type = tables.valueOf(use).type;
-  double cost = type.numElements() == kDynamic ? kUnknownSize : double(type.numElements());
-  for (std::uint32_t i = std::min(timeline.loopAt(event).depth, kMostLoops); i > 0; --i)
-    cost *= kRunsOfLoop;
-  return cost;
-}
+/// and each loop or recursion around it as many runs, also if that is in a caller.
+class CopyCosts {
+public:
+  CopyCosts(const Tables &described, const Timeline &line, const CallOrder &order)
+      : tables(described), timeline(line) {
+    for (std::uint32_t group = order.size(); group-- > 0;) {
+      double runs = 0; // The calls inside the group add nothing yet.
+      for (const std::uint32_t member : order[group])
+        for (const OpId call : tables.callsOf({member}))
+          runs += runsOf(call);
+      runs = std::max(runs, 1.0) * (order.isRecursive(group) ? kRunsOfLoop : 1);
+      for (const std::uint32_t member : order[group])
+        runsOfFunction[{member}] = runs;
+    }
+  }
+
+  double of(UseId use) const {
+    const std::int64_t elements = tables.valueOf(use).type.numElements();
+    return (elements == kDynamic ? kUnknownSize : double(elements)) * runsOf(tables[use].op);
+  }
+
+private:
+  static constexpr double kUnknownSize = 1U << 20U;
+  static constexpr double kRunsOfLoop = 16;
+  static constexpr double kMostRuns = 1U << 24U;
+
+  double runsOf(OpId op) const {
+    const EventId event = timeline.startOf(op);
+    if (!event)
+      return 0;
+    double runs = runsOfFunction.lookup(tables.functionOf(op));
+    for (std::uint32_t left = timeline.loopAt(event).depth; left > 0 && runs < kMostRuns; --left)
+      runs *= kRunsOfLoop;
+    return std::min(runs, kMostRuns);
+  }
+
+  const Tables &tables;
+  const Timeline &timeline;
+  SparseTable<FunctionId, double> runsOfFunction;
+};
 
 /// Whether the plan may choose the type of a result: it is a new buffer with no rule of its own for
 /// that.

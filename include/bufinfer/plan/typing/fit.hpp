@@ -10,17 +10,17 @@ namespace bufinfer::planning {
 
 class Fit {
 public:
-  Fit(const Tables &described, const Timeline &line, Choices &decided, const PlanOptions &settings,
-      Constraints &learned)
-      : tables(described), timeline(line), choices(decided), options(settings),
+  Fit(const Tables &described, const CopyCosts &weights, Choices &decided,
+      const PlanOptions &settings, Constraints &learned)
+      : tables(described), costs(weights), choices(decided), options(settings),
         constraints(learned), inference(described, decided, settings) {}
 
   Types run() {
     inference.run();
     if (inference.hasErrors && options.followDemands)
-      SpaceDemands(tables, timeline, choices, inference).run();
+      SpaceDemands(tables, costs, choices, inference).run();
     if (!inference.misfits.empty() && options.followDemands)
-      LayoutDemands(tables, timeline, choices, options, inference).run();
+      LayoutDemands(tables, costs, choices, options, inference).run();
     for (const HomeId home : choices.homes.ids())
       if (choices.isInhabited(home))
         checkHome(home);
@@ -110,7 +110,7 @@ private:
   }
 
   const Tables &tables;
-  const Timeline &timeline;
+  const CopyCosts &costs;
   Choices &choices;
   const PlanOptions &options;
   Constraints &constraints;

@@ -14,9 +14,9 @@ namespace bufinfer::planning {
 
 class LayoutDemands {
 public:
-  LayoutDemands(const Tables &described, const Timeline &line, Choices &decided,
+  LayoutDemands(const Tables &described, const CopyCosts &weights, Choices &decided,
                 const PlanOptions &options, Inference &inferred)
-      : tables(described), timeline(line), choices(decided), inference(inferred),
+      : tables(described), costs(weights), choices(decided), inference(inferred),
         rules(described, decided, options, Rules::Operands::Shown), groups(rules) {}
 
   /// Leaves the inference up to date.
@@ -110,8 +110,7 @@ private:
       const UseChoice &choice = choices.uses[misfit.use];
       const bool isCopied = choice.placement != Placement::InPlace && !choice.home;
       if (misfit.given.space() == misfit.wanted.space())
-        found.push_back(
-            {misfit, isCopied ? kImpossible : copyCostOf(tables, timeline, misfit.use)});
+        found.push_back({misfit, isCopied ? kImpossible : costs.of(misfit.use)});
     }
     return found;
   }
@@ -166,11 +165,11 @@ private:
       adoptionOf(proposal.buffer) = proposal.adopted;
     inference.run();
     const Vector<Seed> next = presentSeeds();
-    SparseTable<DemandGroup, double> costs;
+    SparseTable<DemandGroup, double> totals;
     for (const Seed &seed : next)
-      costs[groupOf(seed)] += seed.cost;
+      totals[groupOf(seed)] += seed.cost;
     const auto improves = [&](DemandGroup group) {
-      return costs.lookup(group) < searches.lookup(group).least;
+      return totals.lookup(group) < searches.lookup(group).least;
     };
     bool keepsAll = true;
     for (const Proposal &proposal : proposals)
@@ -187,7 +186,7 @@ private:
         kept.push_back(seed);
     for (const Seed &seed : seeds)
       if (improves(seed.group))
-        searches[seed.group] = {.least = costs.lookup(seed.group)};
+        searches[seed.group] = {.least = totals.lookup(seed.group)};
     seeds = std::move(kept);
     return keepsAll;
   }
@@ -268,7 +267,7 @@ private:
   }
 
   const Tables &tables;
-  const Timeline &timeline;
+  const CopyCosts &costs;
   Choices &choices;
   Inference &inference;
   Rules rules;

@@ -8,8 +8,9 @@ namespace bufinfer::planning {
 
 class SpaceDemands {
 public:
-  SpaceDemands(const Tables &described, const Timeline &line, Choices &decided, Inference &inferred)
-      : tables(described), timeline(line), choices(decided), inference(inferred),
+  SpaceDemands(const Tables &described, const CopyCosts &weights, Choices &decided,
+               Inference &inferred)
+      : tables(described), costs(weights), choices(decided), inference(inferred),
         groups(inferred.rules()) {}
 
   /// Leaves the inference up to date.
@@ -20,8 +21,7 @@ public:
     for (const UseId use : tables.uses.ids())
       if (const MemRefType wanted =
               isUntyped(Typed::of(tables[use].value)) ? demandOn(use) : MemRefType())
-        votes.push_back({Typed::of(tables[use].value), wanted.space(), use, false,
-                         copyCostOf(tables, timeline, use)});
+        votes.push_back({Typed::of(tables[use].value), wanted.space(), use, false, costs.of(use)});
     elect();
     bool isAnyAdopted = false;
     for (const ValueId value : open)
@@ -117,7 +117,7 @@ private:
   }
 
   const Tables &tables;
-  const Timeline &timeline;
+  const CopyCosts &costs;
   Choices &choices;
   Inference &inference;
   DemandGroups groups;
