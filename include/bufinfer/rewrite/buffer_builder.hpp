@@ -75,9 +75,9 @@ private:
   /// Holds a user's callback to the type that was predicted.
   Value allocateExactly(MemRefType type, Values dynamicSizes) {
     const Value made = ops.allocate(*this, type, dynamicSizes);
-    if (made.type() != type || made.storage() != &editor.store)
+    if (made.type() != type || made.storage() != &editor.store) {
       fail(detail::concat({"the allocation callback gave no new '", type, "'"}));
-    else if (!dynamicSizes.empty() && dynamicSizes.size() == countDynamic(type.shape())) {
+    } else if (!dynamicSizes.empty() && dynamicSizes.size() == countDynamic(type.shape())) {
       firstSizeOf[made.id().index] = sizesGiven.size() + 1;
       for (const Value given : dynamicSizes)
         sizesGiven.push_back(given);

@@ -61,16 +61,16 @@ private:
     return flag.kind == Ref::Kind::None ? kFalse : flag;
   }
 
-  Ref select(Site site, Ref condition, Ref ifTrue, Ref ifFalse) {
-    if (ifTrue == ifFalse)
-      return ifTrue;
-    if (ifTrue == kTrue && ifFalse == kFalse)
+  Ref select(Site site, Ref condition, Ref first, Ref second) {
+    if (first == second)
+      return first;
+    if (first == kTrue && second == kFalse)
       return condition;
     const Ref result = schedule.newVariable();
     found.add(site, {.kind = Step::Select,
                      .result = result,
-                     .first = ifTrue,
-                     .second = ifFalse,
+                     .first = first,
+                     .second = second,
                      .condition = condition});
     return result;
   }

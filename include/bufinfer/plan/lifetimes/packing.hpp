@@ -23,6 +23,7 @@ inline std::int64_t pack(Vector<Packed> &buffers) {
   Vector<Packed *> byStart;
   for (Packed &buffer : buffers)
     byStart.push_back(&buffer);
+  // NOLINTNEXTLINE(bugprone-nondeterministic-pointer-iteration-order): they point into one array.
   std::sort(byStart.begin(), byStart.end(), [](const Packed *a, const Packed *b) {
     return std::pair(a->life.start, a) < std::pair(b->life.start, b);
   });

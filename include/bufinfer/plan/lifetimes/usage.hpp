@@ -43,7 +43,7 @@ public:
     if (root.kind == Root::Kind::Parameter)
       return program.isOnlyCalled(program[root.value].function);
     return root.kind != Root::Kind::Foreign &&
-           !(root.kind == Root::Kind::Allocation && root.isFreedByHand);
+           (root.kind != Root::Kind::Allocation || !root.isFreedByHand);
   }
 
   /// The last time in `interval` at which the root or a view of it is used.
