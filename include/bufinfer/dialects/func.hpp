@@ -135,13 +135,13 @@ inline void rewriteFunction(Op op, Rewriter &r) {
 } // namespace detail
 
 inline constexpr OpDefinition kReturn = [] {
-  OpDefinition op = family::kYield.named("func.return");
-  op.verify = [](Op op, Verifier &v) {
+  OpDefinition made = family::kYield.named("func.return");
+  made.verify = [](Op op, Verifier &v) {
     const Function function(op.parent());
     return v.expect(static_cast<bool>(function), "expects parent op 'func.func'") &&
            v.expectTypes(op.operands(), function.type().results(), "returned values");
   };
-  return op;
+  return made;
 }();
 
 inline constexpr OpDefinition kFunc{

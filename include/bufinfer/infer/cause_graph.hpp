@@ -31,7 +31,7 @@ public:
     MemRefType type;
   };
 
-  explicit CauseGraph(E &engine) : engine(engine), history(engine) {}
+  explicit CauseGraph(E &asked) : engine(asked), history(asked) {}
 
   /// The link of a part that is dynamic, or of `kWholeType`, with its chain complete.
   std::uint32_t search(Value value, Part part) {

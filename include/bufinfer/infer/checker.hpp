@@ -56,11 +56,11 @@ template <class Adaptor, class TypeOf, class Join = KeepCommonStrides>
 std::vector<Diagnostic> checkTypes(Adaptor adaptor, Span<typename Adaptor::Value> values,
                                    const TypeOf &typeOf, TypeOptions options = {}, Join join = {}) {
   static_assert(checkAdaptor<Adaptor>());
-  using Value = Adaptor::Value;
+  using HostValue = Adaptor::Value;
   detail::Evaluator<Adaptor, Join> rules(std::move(adaptor), std::move(options), std::move(join));
-  detail::RulePool<Value> pool;
+  detail::RulePool<HostValue> pool;
   std::vector<Diagnostic> errors;
-  for (const Value value : values) {
+  for (const HostValue value : values) {
     detail::RuleRecord rule;
     detail::describe(rules.adaptor, value, rule, pool);
     for (std::size_t i = 0; i < pool.inputs.size(); ++i)

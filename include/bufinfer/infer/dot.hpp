@@ -50,11 +50,11 @@ std::string dotNode(E &engine, typename E::Value value, RuleKind kind, const Val
 /// cycle is framed and has red arrows. Loop-carried values have two borders, and are orange if
 /// they were widened. The arrow of a copied operand is dashed.
 template <class E> std::string toDot(E &engine, Span<typename E::Value> roots) {
-  using Value = E::Value;
+  using HostValue = E::Value;
   detail::History<E> history(engine);
   detail::ValueMap<typename E::AdaptorType, std::uint32_t> numbers; // Counted from 1.
-  std::vector<Value> values;
-  const auto numberOf = [&](Value value) {
+  std::vector<HostValue> values;
+  const auto numberOf = [&](HostValue value) {
     std::uint32_t &number = numbers.at(engine.adaptor(), value);
     if (number == 0) {
       values.push_back(value);
@@ -62,22 +62,22 @@ template <class E> std::string toDot(E &engine, Span<typename E::Value> roots) {
     }
     return number;
   };
-  for (const Value root : roots)
+  for (const HostValue root : roots)
     numberOf(root);
 
   std::string nodes;
   std::string edges;
   std::vector<std::string> cycles;
-  detail::RulePool<Value> pool;
+  detail::RulePool<HostValue> pool;
   for (std::size_t number = 1; number <= values.size(); ++number) {
-    const Value value = values[number - 1];
+    const HostValue value = values[number - 1];
     const detail::ValueHistory past = history.of(value);
     detail::RuleRecord rule;
     detail::describe(engine.adaptor(), value, rule, pool);
     cycles.resize(std::max<std::size_t>(cycles.size(), past.cycle));
     (past.cycle == 0 ? nodes : cycles[past.cycle - 1]) +=
         detail::concat({"  v", number, detail::dotNode(engine, value, rule.kind, past)});
-    for (const Input<Value> &input : pool.inputsOf(rule)) {
+    for (const Input<HostValue> &input : pool.inputsOf(rule)) {
       const bool onCycle = past.cycle != 0 && history.of(input.value).cycle == past.cycle;
       edges += detail::concat({"  v", numberOf(input.value), " -> v", number,
                                onCycle ? " [color=red]" : "",

@@ -33,8 +33,8 @@ template <class Adaptor, class Join> class Evaluator {
   using Value = Adaptor::Value;
 
 public:
-  Evaluator(Adaptor adaptor, TypeOptions options, Join join)
-      : adaptor(std::move(adaptor)), options(std::move(options)), userJoin(std::move(join)) {}
+  Evaluator(Adaptor host, TypeOptions settings, Join join)
+      : adaptor(std::move(host)), options(std::move(settings)), userJoin(std::move(join)) {}
 
   /// Applies `rule` to its `pool.inputTypes`. A merge skips inputs that have no type yet; any
   /// other rule has none until all its inputs do.

@@ -14,8 +14,8 @@ public:
 
   /// A chain shows at most `maxSteps` values: those nearest to the explained one, and the cause.
   /// Values that only forward a type are never shown.
-  explicit Explainer(E &engine, std::size_t maxSteps = 6)
-      : engine(engine), graph(engine), maxSteps(maxSteps) {}
+  explicit Explainer(E &asked, std::size_t mostSteps = 6)
+      : engine(asked), graph(asked), maxSteps(mostSteps) {}
 
   Explanation explain(Value value) {
     const Result<MemRefType> type = engine.getBufferType(value);

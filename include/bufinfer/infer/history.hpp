@@ -53,7 +53,7 @@ private:
   };
 
   struct Recorder : NoObserver {
-    explicit Recorder(Adaptor &adaptor) : adaptor(&adaptor) {}
+    explicit Recorder(Adaptor &host) : adaptor(&host) {}
 
     void onSolve(std::size_t size) {
       ++cycle;

@@ -34,7 +34,7 @@ private:
   static constexpr std::uintptr_t kOpen = 1;
   static constexpr std::uintptr_t kError = 2;
 
-  explicit MemoEntry(std::uintptr_t word) : word(word) {}
+  explicit MemoEntry(std::uintptr_t bits) : word(bits) {}
   static MemoEntry tagged(std::uint32_t index, std::uintptr_t tag) {
     return MemoEntry((std::uintptr_t{index} << 2U) | tag);
   }

@@ -41,7 +41,7 @@ inline std::string_view nameOf(RuleKind value) {
 /// A value that a rule reads.
 template <class Value> struct Input {
 
-  Input(Value value, bool copied = false) : value(value), copied(copied) {}
+  Input(Value of, bool isCopied = false) : value(of), copied(isCopied) {}
 
   Value value;
   /// The op works on a new allocation in the value's memory space, not on its buffer.
@@ -118,7 +118,7 @@ template <class Value> class Rule {
 public:
   using In = Input<Value>;
 
-  Rule(detail::RuleRecord &record, detail::RulePool<Value> &pool) : record(record), pool(pool) {
+  Rule(detail::RuleRecord &target, detail::RulePool<Value> &inputs) : record(target), pool(inputs) {
     record.firstInput = detail::count(pool.inputs);
     record.firstInt = detail::count(pool.ints);
     record.custom = detail::count(pool.customs);

@@ -18,7 +18,7 @@ template <class Adaptor> class Tracer : public NoObserver {
 
 public:
   /// The adaptor gives the values' names.
-  explicit Tracer(Adaptor adaptor) : adaptor(std::move(adaptor)) {}
+  explicit Tracer(Adaptor host) : adaptor(std::move(host)) {}
 
   /// The lines written since the last call.
   std::string take() { return std::exchange(text, {}); }

@@ -32,7 +32,7 @@ public:
     bool operator==(const Iterator &other) const { return item.id() == other.item.id(); }
   };
 
-  explicit Chain(T first) : first(first) {}
+  explicit Chain(T start) : first(start) {}
   Iterator begin() const { return {first}; }
   Iterator end() const { return {}; }
   bool empty() const { return !first; }
@@ -99,8 +99,8 @@ class ValueRange {
 public:
   ValueRange() = default;
   /// `listed` values stand in the module's lists from `first` on; others have consecutive ids.
-  ValueRange(const detail::Storage *store, std::uint32_t first, std::uint32_t size, bool listed)
-      : store(store), first(first), sizeAndKind((size << 1U) | (listed ? 1U : 0U)) {}
+  ValueRange(const detail::Storage *storage, std::uint32_t start, std::uint32_t size, bool listed)
+      : store(storage), first(start), sizeAndKind((size << 1U) | (listed ? 1U : 0U)) {}
 
   std::uint32_t size() const { return sizeAndKind >> 1U; }
   bool empty() const { return size() == 0; }

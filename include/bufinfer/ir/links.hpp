@@ -12,16 +12,16 @@ namespace bufinfer::detail {
 /// was at that time.
 class Links {
 public:
-  explicit Links(const Storage &store) : store(&store) {
-    for (const OpId id : store.symbols)
-      define(Op(&store, id));
-    for (const OpId id : store.symbolUsers)
-      noteReferences(Op(&store, id));
-    for (const OpId id : store.branches)
-      noteEdges(Op(&store, id));
+  explicit Links(const Storage &storage) : store(&storage) {
+    for (const OpId id : storage.symbols)
+      define(Op(&storage, id));
+    for (const OpId id : storage.symbolUsers)
+      noteReferences(Op(&storage, id));
+    for (const OpId id : storage.branches)
+      noteEdges(Op(&storage, id));
     calls.sort(functions.size());
     returns.sort(functions.size());
-    edges.sort(store.blocks.size());
+    edges.sort(storage.blocks.size());
   }
 
   /// One branch to a block: the op, and the first of the operands that it passes.

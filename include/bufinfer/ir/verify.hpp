@@ -22,8 +22,9 @@ namespace detail {
 
 class ModuleVerifier : public Verifier {
 public:
-  explicit ModuleVerifier(const Storage &store)
-      : Verifier(store), store(store), defined(store.values.size()), scopes(store.regions.size()) {}
+  explicit ModuleVerifier(const Storage &storage)
+      : Verifier(storage), store(storage), defined(storage.values.size()),
+        scopes(storage.regions.size()) {}
 
   Status run(Block body) {
     if (store.misuse)

@@ -78,11 +78,11 @@ private:
   }
 
   /// Those of `values`, one for each result of `function`, whose result stays.
-  std::vector<Value> withoutDropped(Function function, ValueRange values) const {
+  std::vector<Value> withoutDropped(Function function, ValueRange all) const {
     std::vector<Value> kept;
-    for (std::uint32_t i = 0; i < values.size(); ++i)
+    for (std::uint32_t i = 0; i < all.size(); ++i)
       if (!function || !lifetimes.droppedResult(tokenOf(function), i))
-        kept.push_back(values[i]);
+        kept.push_back(all[i]);
     return kept;
   }
 

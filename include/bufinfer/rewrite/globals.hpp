@@ -19,7 +19,7 @@ inline bool isSymbolTable(Region region) {
 
 class Globals {
 public:
-  explicit Globals(const Storage &input) : input(input) {}
+  explicit Globals(const Storage &module) : input(module) {}
 
   /// The name of the global. If it is new, `define` is called with its name.
   template <class Define>

@@ -15,7 +15,7 @@ namespace bufinfer {
 ///     JsonWriter(out).beginObject().key("name").string("%x").key("rank").number(2).endObject();
 class JsonWriter {
 public:
-  explicit JsonWriter(std::string &out) : out(out) {}
+  explicit JsonWriter(std::string &output) : out(output) {}
 
   JsonWriter &beginObject() { return open("{"); }
   JsonWriter &endObject() { return close('}'); }

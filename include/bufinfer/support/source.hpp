@@ -15,8 +15,8 @@ namespace bufinfer {
 class Source {
 public:
   /// `firstLine` is the number of the text's first line, for a text cut from a larger file.
-  Source(std::string name, std::string text, std::uint32_t firstLine = 1)
-      : fileName(std::move(name)), bytes(std::move(text)), firstLine(firstLine) {}
+  Source(std::string name, std::string text, std::uint32_t lineNumber = 1)
+      : fileName(std::move(name)), bytes(std::move(text)), firstLine(lineNumber) {}
 
   const std::string &name() const { return fileName; }
   /// The text. A NUL follows it, which lets a lexer look ahead without a bounds check.

@@ -20,7 +20,7 @@ public:
   using Iterator = IndexIterator<AllIds, Key>;
 
   IdRange() = default;
-  IdRange(Key first, Key last) : first(first), last(last) {}
+  IdRange(Key start, Key stop) : first(start), last(stop) {}
 
   Iterator begin() const { return {{}, first.index}; }
   Iterator end() const { return {{}, last.index}; }

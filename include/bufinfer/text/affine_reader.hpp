@@ -10,7 +10,7 @@ namespace bufinfer::detail {
 /// SSA values, as in `%m[%i + symbol(%n)]`.
 class AffineReader {
 public:
-  AffineReader(Scanner &in, Context &context) : in(in), context(context), build(context) {}
+  AffineReader(Scanner &scanner, Context &types) : in(scanner), context(types), build(types) {}
 
   /// `(d0, ...)[s0, ...] -> (e0, ...)`
   Attribute map() {

@@ -14,7 +14,7 @@ inline bool isLocation(const Node &node) {
 /// What stands in `loc(...)`. `Attributes` reads the attributes in it.
 template <class Attributes> class LocationReader {
 public:
-  LocationReader(Scanner &in, Attributes &attributes) : in(in), attributes(attributes) {}
+  LocationReader(Scanner &scanner, Attributes &reader) : in(scanner), attributes(reader) {}
 
   void location() {
     const typename Attributes::Nested nested(attributes);

@@ -11,9 +11,10 @@ namespace bufinfer::detail {
 
 class AttributeReader {
 public:
-  AttributeReader(Scanner &in, Context &context)
-      : in(in), context(context),
-        expansionLimit(limits::kExpansionBytes + (limits::kExpansionFactor * in.rest().size())),
+  AttributeReader(Scanner &scanner, Context &types)
+      : in(scanner), context(types),
+        expansionLimit(limits::kExpansionBytes +
+                       (limits::kExpansionFactor * scanner.rest().size())),
         spellings(expansionLimit) {}
 
   BUFINFER_HOT Type type() {

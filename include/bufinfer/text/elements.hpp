@@ -17,7 +17,7 @@ inline std::size_t storedBytes(Type element) {
 /// One value for all elements, nested lists of values, or the elements' bytes in a hex string.
 class ElementsLiteral {
 public:
-  explicit ElementsLiteral(Scanner &in) : in(in) {}
+  explicit ElementsLiteral(Scanner &scanner) : in(scanner) {}
 
   void read() {
     start = in.cursor();
@@ -134,7 +134,8 @@ public:
     return in.sees("dense") || in.sees("dense_resource") || in.sees("sparse");
   }
 
-  explicit ElementsReader(Scanner &in) : in(in), start(in.cursor()), indices(in), values(in) {
+  explicit ElementsReader(Scanner &scanner)
+      : in(scanner), start(scanner.cursor()), indices(scanner), values(scanner) {
     if (!sees(in))
       in.fail("expected an elements attribute");
     keyword = in.identifier();

@@ -48,11 +48,11 @@ protected:
 
 class OpReader final : public Syntax {
 public:
-  OpReader(ReaderState &state, const OpDefinition &definition)
-      : Syntax(definition, *state.editor.store.context, {}), state(state), in(state.in),
-        firstOperand(detail::count(state.operands)), firstResult(detail::count(state.results)),
-        firstProperty(detail::count(state.properties)), firstRegion(detail::count(state.regions)),
-        firstSuccessor(detail::count(state.successors)) {}
+  OpReader(ReaderState &shared, const OpDefinition &definition)
+      : Syntax(definition, *shared.editor.store.context, {}), state(shared), in(shared.in),
+        firstOperand(detail::count(shared.operands)), firstResult(detail::count(shared.results)),
+        firstProperty(detail::count(shared.properties)), firstRegion(detail::count(shared.regions)),
+        firstSuccessor(detail::count(shared.successors)) {}
 
   /// `(%a) [^b] <{...}> ({...}) {...} : (f32) -> f32`
   BUFINFER_APART void generic() {

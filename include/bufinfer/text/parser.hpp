@@ -28,8 +28,8 @@ namespace detail {
 
 class Parser final : ReaderState {
 public:
-  Parser(Storage &storage, const Registry &registry)
-      : ReaderState(*storage.source, storage), registry(registry) {}
+  Parser(Storage &storage, const Registry &known)
+      : ReaderState(*storage.source, storage), registry(known) {}
 
   Status run(Block body) {
     refuseOtherFormats();

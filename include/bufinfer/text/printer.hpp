@@ -169,8 +169,8 @@ public:
 private:
   using Counters = std::array<std::uint32_t, Signature::kMaxGroups>;
 
-  OpPrinter(Writer &out, std::vector<std::int64_t> &ints, Op op, unsigned depth)
-      : Syntax(op.definition(), op.context(), op), out(out), ints(ints), depth(depth) {}
+  OpPrinter(Writer &output, std::vector<std::int64_t> &scratch, Op op, unsigned nesting)
+      : Syntax(op.definition(), op.context(), op), out(output), ints(scratch), depth(nesting) {}
 
   std::vector<std::int64_t> &scratchInts() override { return ints; }
 

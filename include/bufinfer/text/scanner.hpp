@@ -41,9 +41,9 @@ inline bool inClass(char c, CharClass wanted) {
 /// text, so every loop ends and callers need not check each step.
 class Scanner {
 public:
-  explicit Scanner(const Source &source)
-      : source(source), begin(source.text().data()), end(begin + source.text().size()), at(begin),
-        tokenEnd(begin) {
+  explicit Scanner(const Source &givenSource)
+      : source(givenSource), begin(givenSource.text().data()),
+        end(begin + givenSource.text().size()), at(begin), tokenEnd(begin) {
     moveTo(source.text().starts_with("\xEF\xBB\xBF") ? begin + 3 : begin);
   }
 
@@ -139,9 +139,9 @@ public:
       ++digits;
     const bool hex = digits[0] == '0' && digits[1] == 'x' && hexValue(digits[2]) >= 0;
     std::uint64_t magnitude = 0;
-    const auto [stop, error] = hex ? std::from_chars(digits + 2, end, magnitude, 16)
-                                   : std::from_chars(digits, end, magnitude);
-    if (error != std::errc() || magnitude > std::uint64_t{INT64_MAX} + (negative ? 1 : 0))
+    const auto [stop, failure] = hex ? std::from_chars(digits + 2, end, magnitude, 16)
+                                     : std::from_chars(digits, end, magnitude);
+    if (failure != std::errc() || magnitude > std::uint64_t{INT64_MAX} + (negative ? 1 : 0))
       return false;
     value = static_cast<std::int64_t>(negative ? 0 - magnitude : magnitude);
     moveTo(stop);

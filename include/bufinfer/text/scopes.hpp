@@ -18,7 +18,7 @@ struct Reference {
 
 class Scopes {
 public:
-  Scopes(Scanner &in, Editor &editor) : in(in), editor(editor) {}
+  Scopes(Scanner &scanner, Editor &target) : in(scanner), editor(target) {}
 
   /// What `leave` needs to know of the moment that a region was entered.
   struct Mark {

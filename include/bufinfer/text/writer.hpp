@@ -10,8 +10,8 @@ namespace bufinfer::detail {
 
 class Writer {
 public:
-  Writer(const Storage &store, const std::function<void(std::string_view)> &sink)
-      : store(store), sink(sink), buffer(kChunk, ' ') {
+  Writer(const Storage &storage, const std::function<void(std::string_view)> &receiver)
+      : store(storage), sink(receiver), buffer(kChunk, ' ') {
     // A value without a name gets its id, after more underscores than any name starts with.
     const auto avoid = [&](Name name) {
       const std::string_view text = store.text(name);

@@ -11,7 +11,7 @@ namespace bufinfer {
 
 class AffineBuilder {
 public:
-  explicit AffineBuilder(Context &context) : context(context) {}
+  explicit AffineBuilder(Context &types) : context(types) {}
 
   AffineExpr constant(std::int64_t value) { return leaf(Kind::Constant, value); }
   AffineExpr dim(std::size_t position) { return leaf(Kind::Dim, std::int64_t(position)); }

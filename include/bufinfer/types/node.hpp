@@ -126,7 +126,7 @@ public:
   using Iterator = IndexIterator<Handles, T>;
 
   NodeRange() = default;
-  explicit NodeRange(Span<const Node *> nodes) : nodes(nodes) {}
+  explicit NodeRange(Span<const Node *> list) : nodes(list) {}
 
   std::uint32_t size() const { return static_cast<std::uint32_t>(nodes.size()); }
   bool empty() const { return nodes.empty(); }

@@ -66,8 +66,8 @@ inline void appendName(std::string &out, std::string_view name) {
 class Speller {
 public:
   /// `aliases` maps a node's id to the name that stands for it, if it has one.
-  explicit Speller(std::string &out, Span<std::string_view> aliases = {})
-      : out(out), aliases(aliases) {}
+  explicit Speller(std::string &output, Span<std::string_view> names = {})
+      : out(output), aliases(names) {}
 
   BUFINFER_APART void spell(const Node *node) {
     if (!node)

@@ -7,8 +7,8 @@ namespace bufinfer {
 
 /// An offset, size or stride for the builder: a number or an index value.
 struct Index {
-  template <std::integral T> Index(T number) : number(static_cast<std::int64_t>(number)) {}
-  Index(Value value) : number(kDynamic), value(value) {}
+  template <std::integral T> Index(T constant) : number(static_cast<std::int64_t>(constant)) {}
+  Index(Value of) : number(kDynamic), value(of) {}
   Index(Op op) : Index(Value(op)) {}
 
   std::int64_t number;

@@ -87,9 +87,10 @@ inline std::int64_t denseEntry(Attribute dense, std::size_t i) {
 class Indexing {
 public:
   /// Each of `maps` must be an affine map of `loops` dimensions, and `loops` within the rank limit.
-  Indexing(Op op, Attribute maps, std::size_t loops) : op(op), maps(maps), all(firstLoops(loops)) {}
+  Indexing(Op of, Attribute givenMaps, std::size_t loops)
+      : op(of), maps(givenMaps), all(firstLoops(loops)) {}
 
-  Indexing(Op op, std::string_view letters) : op(op), letters(letters) {
+  Indexing(Op of, std::string_view givenLetters) : op(of), letters(givenLetters) {
     if (letters.starts_with('*'))
       all = firstLoops(op.operand(op.operands().size() - 1).type().rank());
     for (const char letter : letters)

@@ -9,7 +9,7 @@ namespace detail {
 
 /// A `transfer_read` or a `transfer_write`.
 struct Transfer {
-  explicit Transfer(Op op) : op(op), writes(op.definition().operands.letter(0) == 'v') {}
+  explicit Transfer(Op of) : op(of), writes(of.definition().operands.letter(0) == 'v') {}
 
   Type base() const { return op.operand(writes ? 1 : 0).type(); }
   Value vector() const { return writes ? op.operand(0) : op.result(); }

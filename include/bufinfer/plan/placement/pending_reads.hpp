@@ -18,25 +18,25 @@ public:
     ++walk;
   }
 
-  /// `value` lives in `place` from `now` on.
-  BUFINFER_HOT void expectReads(ValueId value, PlaceId place, EventId now) {
+  /// `value` lives in `place` from `when` on.
+  BUFINFER_HOT void expectReads(ValueId value, PlaceId place, EventId when) {
     if (!survey[value].reader || survey[value].undefined || !place)
       return;
     for (UseId use = tables[value].lastUse; use; use = tables[use].previous)
       if (survey[use].reader && !survey.isThreadInsert(use))
-        expect(use, place, now);
+        expect(use, place, when);
   }
 
   /// The values that a cycle of blocks defines are now read by what follows it.
-  BUFINFER_APART void leaveCycle(LoopId cycle, EventId now) {
+  BUFINFER_APART void leaveCycle(LoopId cycle, EventId when) {
     for (DeferralId d = std::exchange(deferredBy[cycle], {}); d; d = deferrals[d].next) {
       const Deferral deferral = deferrals[d];
       const LoopId outermost =
-          timeline.outermostBefore(timeline[now].loop, timeline.eventOf(deferral.use));
+          timeline.outermostBefore(timeline[when].loop, timeline.eventOf(deferral.use));
       if (const PlaceId place = forest.resolve(deferral.place); outermost)
         defer(deferral.use, place, outermost);
       else
-        expect(deferral.use, place, now);
+        expect(deferral.use, place, when);
     }
   }
 
@@ -61,12 +61,12 @@ private:
     add({place, timeline[cycle].lastExit, use});
   }
 
-  void expect(UseId use, PlaceId place, EventId now) {
+  void expect(UseId use, PlaceId place, EventId when) {
     const EventId event = timeline.eventOf(use);
-    if (timeline.loopAt(now).end < event)
-      return defer(use, place, timeline[now].loop);
+    if (timeline.loopAt(when).end < event)
+      return defer(use, place, timeline[when].loop);
     // A read inside a loop that the value comes from outside of comes again, until that loop ends.
-    const LoopId repeating = timeline.outermostSince(now, event);
+    const LoopId repeating = timeline.outermostSince(when, event);
     const Moment until = timeline.at(repeating ? timeline[repeating].end : event);
     const Use &read = tables[use];
     if (survey[use].reader == use) // The op itself reads it.
