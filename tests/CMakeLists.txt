@@ -10,15 +10,25 @@ else()
   target_link_libraries(bufinfer_test_main INTERFACE Catch2::Catch2WithMain)
 endif()
 
-# One program from all tests in some folders, or from some files. They are compiled as one unit,
-# since parsing the library once per file would take most of the build time.
+option(BUFINFER_UNITY_TESTS "Compile each suite as one unit, which suits a build from scratch" OFF)
+if(NOT MSVC) # Quick to build, and quick enough for thousands of generated programs.
+  target_compile_options(bufinfer_compiled PRIVATE $<$<CONFIG:Release>:-O1>)
+endif()
+
+# One program from all tests in some folders, or from some files. It uses `bufinfer::compiled`,
+# unless it links a library that was built header-only.
 function(bufinfer_test_suite name)
-  list(TRANSFORM ARGN APPEND /*_test.cpp REGEX "^[a-z]+$" OUTPUT_VARIABLE patterns)
+  cmake_parse_arguments(suite HEADER_ONLY "" "" ${ARGN})
+  list(TRANSFORM suite_UNPARSED_ARGUMENTS APPEND /*_test.cpp REGEX "^[a-z]+$"
+    OUTPUT_VARIABLE patterns)
   file(GLOB sources CONFIGURE_DEPENDS ${patterns})
   add_executable(${name} ${sources})
-  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  if(BUFINFER_UNITY_TESTS OR suite_HEADER_ONLY)
+    set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  endif()
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-  target_link_libraries(${name} PRIVATE bufinfer::bufinfer bufinfer_test_main Threads::Threads)
+  target_link_libraries(${name} PRIVATE bufinfer_test_main Threads::Threads
+    $<IF:$<BOOL:${suite_HEADER_ONLY}>,bufinfer::bufinfer,bufinfer::compiled>)
   if(NOT MSVC)
     target_compile_options(${name} PRIVATE -Wall -Wextra -O0) # They run briefly, and compile long.
   endif()

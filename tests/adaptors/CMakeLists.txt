@@ -20,7 +20,7 @@ if(TARGET mlir_compare)
   set_tests_properties(mlir_compare PROPERTIES PASS_REGULAR_EXPRESSION
     "^[1-9][0-9]* types equal, 0 differ; MLIR has no answer for 0 and is no reference for 0 files")
 
-  bufinfer_test_suite(mlir_adaptor_tests mlir)
+  bufinfer_test_suite(mlir_adaptor_tests mlir HEADER_ONLY)
   target_link_libraries(mlir_adaptor_tests PRIVATE bufinfer::mlir)
 
   if(BUFINFER_INSTALL AND CMAKE_BUILD_TYPE STREQUAL Release)

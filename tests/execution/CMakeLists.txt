@@ -2,7 +2,7 @@
 add_library(bufinfer_execution STATIC
   comparison.cpp control_ops.cpp data_ops.cpp edge_ops.cpp machine.cpp memory_ops.cpp)
 target_include_directories(bufinfer_execution PUBLIC ${PROJECT_SOURCE_DIR}/tests)
-target_link_libraries(bufinfer_execution PUBLIC bufinfer::bufinfer)
+target_link_libraries(bufinfer_execution PUBLIC bufinfer::compiled)
 
 add_executable(differential differential.cpp reducer.cpp program_writer.cpp
   write_calls.cpp write_control.cpp write_memory.cpp write_opaque.cpp write_producers.cpp
