@@ -1,4 +1,5 @@
 #include "bufinfer/plan.hpp"
+#include "bufinfer/plan/lifetimes/packing.hpp"
 #include "harness/catch.hpp"
 
 #include <random>

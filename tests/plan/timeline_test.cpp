@@ -1,4 +1,5 @@
 // The order of blocks and the two clocks, against reachability that is found by brute force.
+#include "bufinfer/plan/timeline.hpp"
 #include "plan/programs.hpp"
 
 #include <random>
