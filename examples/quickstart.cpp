@@ -1,9 +1,9 @@
 // Builds a loop that carries a moving window, and prints the buffer type of each tensor.
+#include <bufinfer/analysis/analysis.hpp>
 #include <bufinfer/dialects/arith.hpp>
 #include <bufinfer/dialects/func.hpp>
 #include <bufinfer/dialects/scf.hpp>
 #include <bufinfer/dialects/tensor.hpp>
-#include <bufinfer/ir/adaptor.hpp>
 #include <bufinfer/ir/walk.hpp>
 
 #include <cstdio>
@@ -27,9 +27,13 @@ int main() {
     return b.name(last[0], "last");
   });
 
-  Engine<ModuleAdaptor> engine(module);
+  const Result<Analysis> analysis = analyze(module);
+  if (!analysis) {
+    std::puts(analysis.error().message.c_str());
+    return 1;
+  }
   for (const Value value : tensorValues(module)) {
-    const Result<MemRefType> type = engine.getBufferType(value);
+    const Result<MemRefType> type = analysis->getBufferType(value);
     std::printf("%-8s %s\n", value.name().c_str(),
                 type ? type->str().c_str() : type.error().message.c_str());
   }

@@ -16,15 +16,7 @@ class Analysis {
 public:
   Analysis() : Analysis({}, {}) {}
   Analysis(Decisions made, Options used) : decided(std::move(made)), settings(std::move(used)) {
-    // The entries are handles into the module's tables, so the list keeps those alive too.
-    struct Owner {
-      std::shared_ptr<const detail::Storage> tables;
-      std::vector<Copy> all{};
-    };
-    const auto owner = std::make_shared<Owner>(Owner{decided.storage()});
-    for (const PlannedCopy &copy : plan().copies())
-      owner->all.push_back(copyOf(copy));
-    listed = {owner, &owner->all};
+    listed->tables = decided.storage();
   }
 
   /// The type that `bufferize` gives the buffer of a tensor.
@@ -46,11 +38,11 @@ public:
 
   /// The operands that are not in place and the results that are saved, function by function. After
   /// a failure it has one entry, with `CopyReason::CannotTell`.
-  Copies copies() const { return Copies(listed); }
+  Copies copies() const { return Copies({listed, &list()}); }
   /// Why `operand` is not in place; null if it is. It scans `copies()`.
   const Copy *whyCopied(Use operand) const {
     static const Copy unknown{.operand = {}, .reason = CopyReason::CannotTell};
-    for (const Copy &copy : *listed)
+    for (const Copy &copy : list())
       if (operand && copy.operand == operand)
         return &copy;
     return isInPlace(operand) ? nullptr : &unknown;
@@ -78,6 +70,23 @@ public:
   }
 
 private:
+  /// A rewrite needs no list of copies, so it is made when it is first asked for.
+  struct Listed {
+    std::shared_ptr<const detail::Storage> tables; ///< The entries are handles into them.
+    std::mutex lock;
+    std::optional<std::vector<Copy>> copies;
+  };
+
+  const std::vector<Copy> &list() const {
+    const std::scoped_lock held(listed->lock);
+    if (listed->copies)
+      return *listed->copies;
+    std::vector<Copy> all;
+    for (const PlannedCopy &copy : plan().copies())
+      all.push_back(copyOf(copy));
+    return listed->copies.emplace(std::move(all));
+  }
+
   Copy copyOf(const PlannedCopy &copy) const {
     const auto op = decided.handleOf<Op>(copy.op);
     const auto other = decided.handleOf<Op>(copy.otherOp);
@@ -100,7 +109,7 @@ private:
 
   Decisions decided;
   Options settings;
-  std::shared_ptr<const std::vector<Copy>> listed;
+  std::shared_ptr<Listed> listed = std::make_shared<Listed>();
 };
 
 /// Like `analyze`, but it succeeds even with `refusals()`, so that types can be shown beside them.

@@ -91,6 +91,7 @@ struct Outcome {
   PlanOptions options;
   Choices choices;
   Types types;
+  Table<OpId, bool> needsWork; ///< See `Plan::leavesAlone`.
   std::unique_ptr<const Aliasing> aliasing;
   /// The first use of each function that cannot be honoured. Choices and types are still complete.
   Vector<SharedDiagnostic> refusals;
@@ -139,6 +140,13 @@ public:
     return {choice.placement,    held->types.uses[id],
             homeOf(choice.home), choice.isAlreadyThere,
             tables()[id].flows,  choice.spared ? tables()[choice.spared] : Span<Axis>()};
+  }
+
+  /// True if the op gets each operand's own buffer as it is, its results are neither saved nor
+  /// forwarded, and nothing is allocated before it. So it is for most ops, and this is quick to ask.
+  bool leavesAlone(Token op) const {
+    const planning::OpId id = held ? tables().opByToken.lookup(op) : planning::OpId();
+    return held && (!id || !held->needsWork[id]);
   }
 
   /// The buffer type of a function's parameter or result, by the host's index; null if it has none.

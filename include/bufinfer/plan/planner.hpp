@@ -47,6 +47,7 @@ public:
         outcome->refusals.push_back(placed->refusals[function]);
     }
     outcome->choices = std::move(placed->choices);
+    markWork();
     outcome->aliasing = std::make_unique<PlacedAliasing>(std::move(survey), std::move(placed));
     return Plan(std::move(outcome));
   }
@@ -73,6 +74,24 @@ private:
       outcome->types = Fit(tables, costs, placed->choices, options, constraints).run();
     }
     return constraints.size() == known;
+  }
+
+  BUFINFER_HOT void markWork() {
+    const Choices &choices = outcome->choices;
+    const Types &types = outcome->types;
+    Table<OpId, bool> &needsWork = outcome->needsWork;
+    needsWork.reset(tables.ops.size());
+    for (const UseId use : tables.uses.ids())
+      if (choices.uses[use].placement != Placement::InPlace || !types.uses[use] ||
+          types.uses[use] != types.values[tables[use].value])
+        needsWork[tables[use].op] = true;
+    for (const ValueId value : tables.values.ids()) {
+      const ValueChoice &choice = choices.values[value];
+      if (choice.savedFrom || choice.forwarded)
+        needsWork[tables[value].op] = true;
+      if (choice.allocatedBefore)
+        needsWork[choice.allocatedBefore] = true;
+    }
   }
 
   /// Keeps the copies of the last round, and tries no new homes or savings.

@@ -82,6 +82,36 @@ protected:
     slot = now.id();
   }
 
+  /// Most ops of a model are scalar ones in the bodies of others. Those are copied table row by table
+  /// row. False, with nothing done, for an op that needs more than that.
+  bool cloneIfScalar(Op op) {
+    OpData data = op.data();
+    if (data.numRegions != 0 || data.numSuccessors != 0 || data.numResults > 1 ||
+        data.numOperands + data.numResults == 0 || data.definition->operands.needsSizes())
+      return false;
+    const auto isScalar = [&](std::uint32_t value) {
+      const Type type = input.values[value].type;
+      return !type.isTensor() && !type.isMemRef() && !type.is(Kind::Function);
+    };
+    const Span<std::uint32_t> operands(input.lists.data() + data.list, data.numOperands);
+    for (const std::uint32_t operand : operands)
+      if (!isScalar(operand) || !values[operand])
+        return false;
+    if ((data.numResults != 0 && !isScalar(data.firstResult)) || op.has(kCall))
+      return false;
+    data.list = editor.store.lists.size();
+    data.next = {};
+    for (const std::uint32_t operand : operands)
+      editor.store.lists.push_back(values[operand].index);
+    const Type type = op.result().type();
+    const Op made = editor.finishOp(data, current, {&type, std::size_t{data.numResults}});
+    if (data.numResults != 0)
+      mirror(op.result(), made.result());
+    if (const Attribute location = input.opLocs.lookup(op.id().index))
+      editor.store.opLocs[made.id().index] = location;
+    return true;
+  }
+
   /// What `old` became, or null.
   Value mapped(Value old) const { return {&editor.store, values[old.id().index]}; }
 

@@ -219,32 +219,36 @@ private:
     const std::uint32_t outerPosition = position;
     const Attribute outerLoc = loc;
     for (Op op = old.front(); op != end && !error; op = op.next())
-      rewriteOp(op);
+      if (!cloneIfScalar(op))
+        rewriteOp(op);
     position = outerPosition;
     loc = outerLoc;
   }
 
-  void rewriteOp(Op op) {
+  BUFINFER_HOT void rewriteOp(Op op) {
     const OpDefinition &definition = op.definition();
     originateFrom(op);
-    for (ValueId value = firstEarly.lookup(op.id().index); value; value = early[value.index].next)
-      early[value.index].buffer = allocate(bufferTypeOf({&input, value})).id();
+    const bool isPlain = decisions.plan().leavesAlone(tokenOf(op));
+    if (!isPlain)
+      allocateEarly(op);
     if (op.has(kSealedRegions))
       prepareSealed(op);
     // An op that can have no values, such as a global, may hold a tensor in an attribute.
     const bool onlyDeclares =
         definition.rewrite && definition.operands.size() == 0 && definition.results.size() == 0;
-    if (!op.has(kFunction) && !onlyDeclares && !hasTensor(op.operands()) &&
-        !hasTensor(op.results())) {
+    if (!op.has(kFunction) && !onlyDeclares && !hasTensor(op.results()) &&
+        !hasTensor(op.operands())) {
       if (op.result().type().is(Kind::Function))
         checkFunctionValues(op);
       rebuild(op, definition, TensorResults::Buffers, {});
       return;
     }
     const std::uint32_t firstReplaced = replaced.size();
-    setAsideReplaced(op);
+    if (!isPlain)
+      setAsideReplaced(op);
     if (isBufferized(op, options)) {
-      prepare(op);
+      if (!isPlain)
+        prepare(op);
       definition.rewrite(op, *this);
       checkResults(op);
     } else {
@@ -255,9 +259,14 @@ private:
     replaced.dropTo(firstReplaced);
   }
 
+  BUFINFER_APART void allocateEarly(Op op) {
+    for (ValueId value = firstEarly.lookup(op.id().index); value; value = early[value.index].next)
+      early[value.index].buffer = allocate(bufferTypeOf({&input, value})).id();
+  }
+
   /// Notes the results that are saved or forwarded: what the op gives for those is not what their
   /// users get, so a stand-in must wait.
-  void setAsideReplaced(Op op) {
+  BUFINFER_APART void setAsideReplaced(Op op) {
     for (const Value result : op.results())
       if (const ValuePlan planned = result.type().isTensor() ? decisions.of(result) : ValuePlan();
           planned.typeBeforeSaving || planned.forwardedOperand)
@@ -309,7 +318,7 @@ private:
   }
 
   /// Builds the copies and casts that go before `op`.
-  void prepare(Op op) {
+  BUFINFER_HOT void prepare(Op op) {
     for (std::uint32_t i = 0; i < op.operands().size(); ++i) {
       const Use use = op.use(i);
       if (!use.value().type().isTensor() || prepared.lookup(use.id()))

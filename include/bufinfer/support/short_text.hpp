@@ -9,7 +9,8 @@
 namespace bufinfer::detail {
 
 inline std::uint64_t mixHash(std::uint64_t seed, std::uint64_t word) {
-  const std::uint64_t product = (seed ^ word) * 0x9E3779B97F4A7C15ULL;
+  const std::uint64_t turned = seed << 32U | seed >> 32U; // Two small ids must not cancel.
+  const std::uint64_t product = (turned ^ word) * 0x9E3779B97F4A7C15ULL;
   return product ^ (product >> 32U);
 }
 

@@ -31,7 +31,7 @@ public:
     const std::uint32_t known = all.size();
     for (std::uint32_t i = events.size(); i-- > 0;) {
       const Event &event = survey.timeline[events[i]];
-      if (event.op && event.kind != Event::Kind::OpStart)
+      if (event.op && event.kind != Event::Kind::OpStart && all.size() != known)
         for (const ValueId result : tables[tables[event.op].results])
           if (byValue[result])
             passBack(result);
@@ -142,7 +142,7 @@ private:
   }
 
   void start(const Op &op) {
-    const UseId output = firstWrite(op);
+    std::optional<UseId> output; // Few ops need it.
     for (const UseId id : op.uses) {
       const Use &use = tables[id];
       if (use.inserted && tables.valueOf(use.inserted).isTensor())
@@ -150,7 +150,7 @@ private:
       else if (use.assembledInto)
         offer(id, Destination{.source = id});
       else if (use.reading == Reading::Elementwise && survey[use.value].reader == id)
-        offerOutput(id, output);
+        offerOutput(id, output ? *output : output.emplace(firstWrite(op)));
     }
   }
 
