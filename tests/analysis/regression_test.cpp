@@ -149,3 +149,33 @@ TEST_CASE("a chain of inserts in a loop reads on its next trip the window that i
       return
     })") == "( 9, 1, 9 )\n( 1, 9, 9 )\n");
 }
+
+TEST_CASE("a cast of a tensor that is inserted into that tensor covers all of it") {
+  CHECK(agreedOutput(R"(
+    func.func @main() {
+      %c0 = arith.constant 0 : index
+      %c2 = arith.constant 2 : index
+      %six = arith.constant 6 : i32
+      %t = tensor.splat %six[%c2] : tensor<?xi32>
+      %same = tensor.cast %t : tensor<?xi32> to tensor<2xi32>
+      %r = tensor.insert_slice %same into %t[0] [2] [1] : tensor<2xi32> into tensor<?xi32>
+      %v = vector.transfer_read %r[%c0], %six : tensor<?xi32>, vector<2xi32>
+      vector.print %v : vector<2xi32>
+      return
+    })") == "( 6, 6 )\n");
+}
+
+TEST_CASE("an unused result that is dropped for an argument has no buffer of another type") {
+  CHECK(agreedOutput(R"(
+    func.func private @view(%m: memref<2xi32>) -> tensor<2xi32> {
+      %t = bufferization.to_tensor %m : memref<2xi32> to tensor<2xi32>
+      return %t : tensor<2xi32>
+    }
+    func.func @main() {
+      %seven = arith.constant 7 : i32
+      %m = memref.alloc() : memref<2xi32>
+      %unused = func.call @view(%m) : (memref<2xi32>) -> tensor<2xi32>
+      vector.print %seven : i32
+      return
+    })") == "7\n");
+}

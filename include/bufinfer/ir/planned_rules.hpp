@@ -45,10 +45,10 @@ public:
 
   /// Where its buffer was moved to, or which use demands its type.
   std::optional<Note> noteOn(Value value) {
-    const planning::ValueId id =
-        notes ? decisions.plan().outcome()->description.tables().valueByToken.lookup(
-                    decisions.tokenOf(value))
-              : planning::ValueId();
+    if (!notes)
+      return std::nullopt;
+    const planning::Tables &tables = decisions.plan().outcome()->description.tables();
+    const planning::ValueId id = tables.valueByToken.lookup(decisions.tokenOf(value));
     return id ? notes->noteOn(id) : std::nullopt;
   }
 

@@ -131,8 +131,8 @@ private:
     members.clear();
     for (LinkId l = nodes[head].repeats; l; l = links[l].next)
       join(outermost(links[l].from), head);
-    for (std::uint32_t i = 0; i < members.size(); ++i)
-      linkEntries(members[i], head);
+    for (std::uint32_t done = 0; done < members.size();) // Linking finds more members.
+      linkEntries(members[done++], head);
     for (const NodeId member : members)
       nodes[member].merged = head;
   }

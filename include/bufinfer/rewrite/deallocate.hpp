@@ -291,8 +291,11 @@ inline Status deallocate(Module &module, const Options &options, const BufferOps
     return lifetimes.sharedError();
   Deallocator deallocator(module, *lifetimes, ops);
   const Status status = deallocator.run();
-  for (ValueId &value : values)
-    value = deallocator.redirected(value);
+  for (ValueId &value : values) {
+    // An unused result may have been dropped for an argument of another type. It needs no buffer.
+    const Value now(&module.storage(), deallocator.redirected(value));
+    value = now.type() == Value(&module.storage(), value).type() ? now.id() : ValueId();
+  }
   return status;
 }
 

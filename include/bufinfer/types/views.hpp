@@ -141,7 +141,7 @@ namespace detail {
 inline bool areDistinctDims(Ints dims, std::size_t rank) {
   Dims seen(rank, 0);
   for (const std::int64_t dim : dims)
-    if (dim < 0 || std::size_t(dim) >= rank || seen[std::size_t(dim)]++ != 0)
+    if (dim < 0 || std::cmp_greater_equal(dim, rank) || seen[std::size_t(dim)]++ != 0)
       return false;
   return true;
 }

@@ -144,8 +144,9 @@ private:
       machine.write({.place = target, .op = op, .use = id, .spared = memory.listOf({spared})},
                     use.value, dest);
       result = memory.lacking(result, spared, op);
-    } else if (!use.inserted || !isThere(use.inserted, target))
+    } else if (!use.inserted || !isThere(use.inserted, target)) {
       machine.write({.place = target, .op = op, .use = id}, use.value, dest);
+    }
     if (!firstOutput)
       firstOutput = dest.place;
     if (dest.isHosts && !dest.isGuest && use.inserted)

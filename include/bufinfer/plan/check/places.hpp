@@ -60,8 +60,9 @@ public:
     bool moves = true;
     for (const Extent &extent : extents)
       moves = moves && (extent.isSingle() || (extent.step() != 0 && extent.step() != kDynamic));
-    const bool isAll =
-        moves && (hasAsManyElements(extents, parent, whole) || (source && covers(source, parent)));
+    const bool isSourceAsLarge =
+        source && (covers(source, parent) || sizedLike(source) == sizedLike(parent));
+    const bool isAll = moves && (isSourceAsLarge || hasAsManyElements(extents, parent, whole));
     if (!isAll || !goesForward(extents))
       return windowOf(parent, extents, isAll);
     for (const Extent &extent : extents)

@@ -157,9 +157,8 @@ private:
   /// An input that dies in an elementwise op can be computed where the op's result goes.
   void offerOutput(UseId input, UseId written) {
     const Span<ValueId> results = tables[tables[tables[input].op].results];
-    const ValueId output = written           ? tables[written].result
-                           : results.empty() ? ValueId()
-                                             : results[0];
+    const ValueId firstResult = results.empty() ? ValueId() : results[0];
+    const ValueId output = written ? tables[written].result : firstResult;
     if (!output || !canShare(tables.valueOf(input), tables[output]) ||
         (written && survey.isNeeded(written)))
       return;

@@ -100,9 +100,10 @@ public:
     for (std::uint32_t dim = 0; dim < parts[outer].rank; ++dim) {
       const Bound &wide = boundsOf(outer)[dim];
       const Bound &narrow = boundsOf(inner)[dim];
-      if (axesOf(outer)[dim] != axesOf(inner)[dim] &&
-          !(wide.isComparableTo(narrow) && wide.stride == 1 && wide.end != INT64_MAX &&
-            wide.first <= narrow.first && narrow.end <= wide.end))
+      const bool isInside = wide.isComparableTo(narrow) && wide.stride == 1 &&
+                            wide.end != INT64_MAX && wide.first <= narrow.first &&
+                            narrow.end <= wide.end;
+      if (axesOf(outer)[dim] != axesOf(inner)[dim] && !isInside)
         return false;
     }
     return true;
