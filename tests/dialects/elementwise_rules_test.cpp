@@ -37,7 +37,7 @@ TEST_CASE("each kind of elementwise op has that rule") {
   const std::string keptAlive = " %n0 = tensor.extract %n[%i] : tensor<4xi32> "
                                 "%z0 = tensor.extract %z[%i] : tensor<4xcomplex<f32>>";
   for (const auto &row : rows)
-    CHECK_HAS(onBuffers(inF(operands + row.first + keptAlive)), row.second);
+    CHECK_HAS(onBuffers(inF(detail::concat({operands, row.first, keptAlive}))), row.second);
 }
 
 TEST_CASE("an elementwise result is writable, and aliases no operand that is still needed") {

@@ -13,7 +13,7 @@ void onlyRegion(Machine &m, Op op, const Words & /*in*/) { runRegion(m, op, 0); 
 
 /// Which of `cases` holds `flag`, from 1; 0 for the default.
 std::uint32_t caseOf(Ints cases, Word flag) {
-  const auto found = std::find(cases.begin(), cases.end(), known(flag));
+  const auto *found = std::find(cases.begin(), cases.end(), known(flag));
   return found == cases.end() ? 0 : std::uint32_t(found - cases.begin()) + 1;
 }
 

@@ -16,9 +16,6 @@ inline std::string inF(const std::string &ops, const std::string &others = "") {
          ops + "\nreturn }\n" + others;
 }
 
-/// Unlike `empty()`, a comparison with it shows the text when it fails.
-inline const std::string kNothing;
-
 inline Module parsed(const std::string &text, const Registry &registry) {
   Result<Module> module = parse(text, registry);
   INFO(module.error().str());

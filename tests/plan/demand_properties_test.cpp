@@ -39,7 +39,7 @@ TEST_CASE("the checker accepts every plan that follows demands") {
     const Result<Plan> plan = makePlan(program.description());
     INFO("seed " << seed << ": " << plan.error().message);
     REQUIRE(plan);
-    CHECK(checkPlan(*plan).error().message == "");
+    CHECK(checkPlan(*plan).error().message == kNothing);
   }
 }
 

@@ -37,9 +37,9 @@ struct Demands : Programs {
       returns();
     });
     const Result<Plan> result = makePlan(description(), options);
-    REQUIRE(result.error().message == "");
+    REQUIRE(result.error().message == kNothing);
     made = *result;
-    CHECK(checkPlan(made).error().message == "");
+    CHECK(checkPlan(made).error().message == kNothing);
   }
   std::string typeOf(Name value) { return made.typeOf(token(value))->str(); }
   /// Such as `%a: layout; %b: transfer`.
@@ -54,7 +54,7 @@ struct Demands : Programs {
   }
   void checkAdopts(MemRefType type) {
     CHECK(typeOf("%a") == type.str());
-    CHECK(copies() == "");
+    CHECK(copies() == kNothing);
   }
 
   Plan made;
@@ -166,7 +166,7 @@ TEST_CASE_METHOD(Demands, "a demand flows back through a collapse") {
     kernel("%flat", columns);
   });
   CHECK(typeOf("%cube") == "memref<4x2x4xf32, strided<[1, 16, 4]>>");
-  CHECK(copies() == "");
+  CHECK(copies() == kNothing);
 }
 
 TEST_CASE_METHOD(Demands, "a demand flows into the private function that makes the buffer") {
@@ -180,7 +180,7 @@ TEST_CASE_METHOD(Demands, "a demand flows into the private function that makes t
     kernel("%r", columns);
   });
   CHECK(typeOf("%made") == columns.str());
-  CHECK(copies() == "");
+  CHECK(copies() == kNothing);
 }
 
 TEST_CASE_METHOD(Demands, "a copy that is made anyway takes the demanded layout") {

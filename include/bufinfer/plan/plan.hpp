@@ -143,7 +143,7 @@ public:
   }
 
   /// True if the op gets each operand's own buffer as it is, its results are neither saved nor
-  /// forwarded, and nothing is allocated before it. So it is for most ops, and this is quick to ask.
+  /// forwarded, and nothing is allocated before it. It is so for most ops, and quick to ask.
   bool leavesAlone(Token op) const {
     const planning::OpId id = held ? tables().opByToken.lookup(op) : planning::OpId();
     return held && (!id || !held->needsWork[id]);

@@ -82,8 +82,8 @@ protected:
     slot = now.id();
   }
 
-  /// Most ops of a model are scalar ones in the bodies of others. Those are copied table row by table
-  /// row. False, with nothing done, for an op that needs more than that.
+  /// Most ops of a model are scalar ones in the bodies of others. Those are copied table row by
+  /// table row. False, with nothing done, for an op that needs more than that.
   bool cloneIfScalar(Op op) {
     OpData data = op.data();
     if (data.numRegions != 0 || data.numSuccessors != 0 || data.numResults > 1 ||

@@ -17,8 +17,8 @@
 namespace bufinfer {
 
 /// It works as `std::span<const T>` does and converts to one, but also takes a braced list, as in
-/// `tensor({4, 8}, f32)`. Such a list lives only to the end of the full expression, so keep a `Span`
-/// no longer than its source.
+/// `tensor({4, 8}, f32)`. Such a list lives only to the end of the full expression, so keep a
+/// `Span` no longer than its source.
 ///
 /// It is not built on `std::span`, whose constraints are slow to compile for each element type.
 template <class T> class Span {
@@ -76,4 +76,5 @@ private:
 
 } // namespace bufinfer
 
-template <class T> inline constexpr bool std::ranges::enable_borrowed_range<bufinfer::Span<T>> = true;
+template <class T>
+inline constexpr bool std::ranges::enable_borrowed_range<bufinfer::Span<T>> = true;
