@@ -130,6 +130,8 @@ private:
       else if (likeFirstOutput)
         out.readElementwise(i);
     }
+    if (isPlainFill(op))
+      out.maySpare(1);
   }
 
   /// Whether `map` reaches each element. A loop that it leaves out could have no iterations.

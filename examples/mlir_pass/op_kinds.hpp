@@ -4,6 +4,7 @@
 
 #include <llvm/ADT/StringSwitch.h>
 #include <mlir/Dialect/Bufferization/IR/BufferizableOpInterface.h>
+#include <mlir/Dialect/Linalg/IR/Linalg.h>
 #include <mlir/Interfaces/CallInterfaces.h>
 #include <mlir/Interfaces/ControlFlowInterfaces.h>
 
@@ -133,6 +134,13 @@ inline OpKind kindByName(mlir::OperationName name) {
 inline bool isSealed(mlir::Operation *op) {
   const llvm::StringRef name = op->getName().getStringRef();
   return name == "vector.mask" || name == "scf.forall.in_parallel";
+}
+
+/// Whether `op` is a fill of a tensor that stores its operand as it is.
+inline bool isPlainFill(mlir::Operation *op) {
+  return mlir::isa<mlir::linalg::FillOp>(op) && op->getNumResults() == 1 &&
+         op->getOperand(0).getType() == mlir::getElementTypeOrSelf(op->getResult(0)) &&
+         op->getRegion(0).front().back().getOperand(0) == op->getRegion(0).getArgument(0);
 }
 
 /// Whether the body of a pad or a generate gives the same element at every position.

@@ -31,10 +31,11 @@ public:
     using namespace mlir;
     switch (kind) {
     case Structured:
+      return structured();
     case Softmax:
     case TransferWrite:
     case Scatter:
-      return writeOutputs(kind);
+      return writeOutputs();
     case Extract:
       return r.replace(op->getResult(0), r.create<memref::LoadOp>(operand(0), operandsFrom(1)));
     case Dim:
@@ -65,6 +66,7 @@ public:
     case ToBuffer:
       return r.replace(op->getResult(0), operand(0));
     default:
+      passOnUniform();
       return define(view(kind, r.madeType(r.numberOf(op->getResult(0)))));
     }
   }
@@ -78,8 +80,39 @@ private:
       r.define(r.numberOf(op->getResult(0)), buffer);
   }
 
+  /// For an op whose result has no elements but those of its first operand.
+  void passOnUniform() {
+    const auto uses = r.program.usesOf(r.program.steps[r.step]);
+    if (!uses.empty() && uses.front().operand == 0)
+      r.slot(r.numberOf(op->getResult(0))).uniform = r.slot(uses.front().value).uniform;
+  }
+
+  /// Whether it moves or repeats the elements of its one input over all of its output.
+  bool onlyMovesElements() const {
+    auto structured = mlir::cast<mlir::linalg::LinalgOp>(op);
+    mlir::Block &body = op->getRegion(0).front();
+    return op->getNumOperands() == 2 && structured.getNumDpsInputs() == 1 &&
+           body.back().getOperand(0) == body.getArgument(0) &&
+           structured.getMatchingIndexingMap(&op->getOpOperand(1)).isPermutation();
+  }
+
+  void structured() {
+    if (!isPlainFill(op)) {
+      if (onlyMovesElements())
+        passOnUniform();
+      return writeOutputs();
+    }
+    r.slot(r.numberOf(op->getResult(0))).uniform = op;
+    const bufinfer::Span<bufinfer::Axis> spared = r.plan.operand(r.step, 1).spared;
+    if (spared.empty())
+      return writeOutputs();
+    const bufinfer::StaticWindow window(spared);
+    r.fillAround(operand(0), operand(1), window.offsets, window.sizes);
+    define(operand(1));
+  }
+
   /// The outputs are the op's last tensors.
-  void writeOutputs(OpKind kind) {
+  void writeOutputs() {
     mlir::Operation *made = withoutTensorResults(r, op);
     const mlir::OpBuilder::InsertionGuard guard(r.builder);
     const auto outputs = r.program.usesOf(r.program.steps[r.step]).take_back(op->getNumResults());
@@ -90,8 +123,6 @@ private:
     }
     for (const auto [result, output] : llvm::zip(op->getResults(), outputs))
       r.define(r.numberOf(result), operand(output.operand));
-    if (kind == OpKind::Structured && mlir::isa<mlir::linalg::FillOp>(op))
-      r.slot(r.numberOf(op->getResult(0))).uniform = made;
   }
 
   mlir::Value windowOf(mlir::Value whole, bufinfer::Type part) {

@@ -192,22 +192,7 @@ private:
       copyOperand(0, fillFromBody(buffer), low);
       return buffer;
     }
-    // Two slabs for each dimension. They leave out what those of earlier dimensions have filled.
-    const mlir::Value element = inlineBody();
-    Indices offsets(low.size(), r.number(0));
-    Indices sizes = r.sizes(buffer);
-    for (unsigned dim = 0; dim < low.size(); ++dim) {
-      const Index inner = r.size(source, dim);
-      for (const auto &[start, size] :
-           {std::pair(r.number(0), low[dim]), std::pair(r.add(low[dim], inner), high[dim])}) {
-        offsets[dim] = start;
-        sizes[dim] = size;
-        if (const mlir::Value slab = partOf(buffer, offsets, sizes))
-          r.fill(element, slab);
-      }
-      offsets[dim] = low[dim];
-      sizes[dim] = inner;
-    }
+    r.fillAround(inlineBody(), buffer, pad.getStaticLow(), r.typeOf(source).shape());
     return buffer;
   }
 

@@ -44,6 +44,9 @@ private:
     options.bufferizeFunctionBoundaries = oneOf(4) != 1;
     options.requireEquivalentYields = oneOf(8) == 1;
     options.copyBeforeWrite = oneOf(8) == 1;
+    const auto frees = oneOf(4);
+    options.deallocate = frees > 1;
+    options.arena = frees == 3;
     return options;
   }
 

@@ -164,6 +164,34 @@ TEST_CASE("MLIR pass: the callbacks of BufferizationOptions are honoured") {
   }
 }
 
+TEST_CASE("MLIR pass: a later fill goes round a result that is computed in its window") {
+  const Bufferized result(R"(func.func @f(%t: !t, %zero: f32) -> tensor<7xf32> {
+    %e = tensor.empty() : !t
+    %x = linalg.exp ins(%t : !t) outs(%e : !t) -> !t
+    %wide = tensor.empty() : tensor<7xf32>
+    %z = linalg.fill ins(%zero : f32) outs(%wide : tensor<7xf32>) -> tensor<7xf32>
+    %r = tensor.insert_slice %x into %z[1] [4] [1] : !t into tensor<7xf32>
+    return %r : tensor<7xf32>
+  })");
+  CHECK(result.count("memref.copy") == 0);
+  CHECK(result.count("linalg.fill") == 2);
+  CHECK(result.count("[0] [1] [1]") == 1);
+  CHECK(result.count("[5] [2] [1]") == 1);
+}
+
+TEST_CASE("MLIR pass: a broadcast of a filled tensor is filled again, not copied") {
+  const Bufferized result(R"(!m = tensor<2x4xf32>
+  func.func @f(%x: f32, %y: f32, %i: index) -> (!m, !m) {
+    %row = tensor.splat %x : !t
+    %e = tensor.empty() : !m
+    %all = linalg.broadcast ins(%row : !t) outs(%e : !m) dimensions = [0]
+    %r = tensor.insert %y into %all[%i, %i] : !m
+    return %all, %r : !m, !m
+  })");
+  CHECK(result.count("memref.copy") == 0);
+  CHECK(result.count("linalg.fill") == 2);
+}
+
 TEST_CASE("MLIR pass: inferred strides survive the rewrite") {
   const Bufferized result(R"(
     func.func private @first(%t: !m, %i: index) -> f32 {
