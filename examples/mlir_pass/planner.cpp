@@ -1,6 +1,6 @@
 #include "planner.hpp"
 
-#include <bufinfer/plan.hpp>
+#include <bufinfer/lifetimes.hpp>
 
 namespace bufinfer_mlir {
 

@@ -4,7 +4,7 @@
 
 #include "evaluate.hpp"
 
-#include <bufinfer/plan.hpp>
+#include <bufinfer/lifetimes.hpp>
 
 namespace toy {
 

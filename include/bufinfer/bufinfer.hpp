@@ -13,7 +13,7 @@
 #include "bufinfer/infer/trace.hpp"
 #include "bufinfer/ir/adaptor.hpp"
 #include "bufinfer/ir/use_index.hpp"
-#include "bufinfer/plan.hpp"
+#include "bufinfer/lifetimes.hpp"
 #include "bufinfer/rewrite/bufferize.hpp"
 #include "bufinfer/text/parser.hpp"
 #include "bufinfer/text/printer.hpp"

@@ -3,9 +3,6 @@
 #pragma once
 
 #include "bufinfer/plan/check/check.hpp"
-#include "bufinfer/plan/check/lifetimes.hpp"
-#include "bufinfer/plan/lifetimes/planner.hpp"
-#include "bufinfer/plan/lifetimes/svg.hpp"
 #include "bufinfer/plan/planner.hpp"
 #include "bufinfer/plan/print.hpp"
 #include "bufinfer/plan/strided_view.hpp"

@@ -1,4 +1,4 @@
-#include "bufinfer/plan.hpp"
+#include "bufinfer/lifetimes.hpp"
 #include "bufinfer/plan/lifetimes/packing.hpp"
 #include "harness/catch.hpp"
 

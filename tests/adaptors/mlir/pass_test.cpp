@@ -180,13 +180,13 @@ TEST_CASE("MLIR pass: a later fill goes round a result that is computed in its w
 }
 
 TEST_CASE("MLIR pass: a broadcast of a filled tensor is filled again, not copied") {
-  const Bufferized result(R"(!m = tensor<2x4xf32>
-  func.func @f(%x: f32, %y: f32, %i: index) -> (!m, !m) {
+  const Bufferized result(R"(!rows = tensor<2x4xf32>
+  func.func @f(%x: f32, %y: f32, %i: index) -> (!rows, !rows) {
     %row = tensor.splat %x : !t
-    %e = tensor.empty() : !m
-    %all = linalg.broadcast ins(%row : !t) outs(%e : !m) dimensions = [0]
-    %r = tensor.insert %y into %all[%i, %i] : !m
-    return %all, %r : !m, !m
+    %e = tensor.empty() : !rows
+    %all = linalg.broadcast ins(%row : !t) outs(%e : !rows) dimensions = [0]
+    %r = tensor.insert %y into %all[%i, %i] : !rows
+    return %all, %r : !rows, !rows
   })");
   CHECK(result.count("memref.copy") == 0);
   CHECK(result.count("linalg.fill") == 2);
