@@ -1,5 +1,6 @@
 # The pass as a library for one's own `opt` tool, and as a plugin for `mlir-opt`.
-add_library(bufinfer_mlir STATIC describe.cpp pass.cpp planner.cpp program.cpp rewrite.cpp)
+add_library(bufinfer_mlir STATIC
+  deallocate.cpp describe.cpp pass.cpp planner.cpp program.cpp rewrite.cpp)
 add_library(bufinfer::mlir ALIAS bufinfer_mlir)
 set_target_properties(bufinfer_mlir PROPERTIES EXPORT_NAME mlir)
 target_compile_features(bufinfer_mlir PUBLIC cxx_std_17)

@@ -26,12 +26,6 @@ bool isPlain(Region &region) {
   });
 }
 
-/// The planner's functions do not nest, so each of these is described on its own.
-bool isScope(Operation *op) {
-  return op->getNumRegions() == 1 && op->hasTrait<OpTrait::IsIsolatedFromAbove>() &&
-         (isa<FunctionOpInterface>(op) || op->hasTrait<OpTrait::SymbolTable>());
-}
-
 /// MLIR's own words for memory spaces that differ where values meet.
 const char *conflictAt(Value target) {
   const auto argument = dyn_cast<BlockArgument>(target);

@@ -15,7 +15,15 @@ public:
   MemoryDescriber(Program &into, bufinfer::OpDescriber &statements, mlir::Operation *described)
       : program(into), out(statements), op(described) {}
 
+  /// Any address that the op may take counts as needed for ever.
   void describe() {
+    describeAccesses();
+    for (const std::uint32_t operand : addressed)
+      out.escape(operand);
+  }
+
+  /// The same, but what becomes of addresses is left to the caller.
+  void describeAccesses() {
     if (auto global = mlir::dyn_cast<mlir::memref::GetGlobalOp>(op))
       return out.global(0, global.getNameAttr().getAsOpaquePointer());
     auto declared = mlir::dyn_cast<mlir::MemoryEffectOpInterface>(op);
@@ -31,6 +39,9 @@ public:
       if (isBuffer(operand.get()))
         describeOperand(operand, accesses.lookup(operand.get()), anywhere);
   }
+
+  /// Whether the op declares its effects, and yet may be after the address of an operand.
+  bool mayTakeAddress() const { return !addressed.empty(); }
 
 private:
   struct Access {
@@ -54,7 +65,14 @@ private:
     if (mlir::isa<mlir::SideEffects::AutomaticAllocationScopeResource>(effect.getResource()))
       out.allocateOnStack(result.getResultNumber());
     else
-      out.allocate(result.getResultNumber());
+      out.allocate(result.getResultNumber(), alignment());
+  }
+
+  /// The largest power of two that divides the alignment that the op states, or 0.
+  std::int64_t alignment() const {
+    const auto stated = op->getAttrOfType<mlir::IntegerAttr>("alignment");
+    const std::int64_t bytes = stated ? stated.getValue().trySExtValue().value_or(0) : 0;
+    return bytes > 0 ? bytes & -bytes : 0;
   }
 
   void describeOperand(mlir::OpOperand &operand, Access own, Access anywhere) {
@@ -73,7 +91,7 @@ private:
     // An op that takes a buffer and does not touch it wants its shape, or else its address.
     if (!mlir::isa<mlir::memref::DimOp, mlir::memref::RankOp, mlir::DestinationStyleOpInterface>(
             op))
-      out.escape(i);
+      addressed.push_back(i);
   }
 
   /// No view counts as a window, since a `reinterpret_cast` of it may reach past that window.
@@ -83,7 +101,7 @@ private:
       return false;
     const auto result = mlir::dyn_cast<mlir::OpResult>(view.getViewDest());
     hasView = result && isBuffer(result);
-    if (hasView && mlir::isa<mlir::CastOpInterface>(op))
+    if (hasView && mlir::isa<mlir::memref::CastOp>(op))
       out.cast(operand.getOperandNumber(), result.getResultNumber());
     else if (hasView)
       out.someView(operand.getOperandNumber(), result.getResultNumber());
@@ -93,6 +111,7 @@ private:
   Program &program;
   bufinfer::OpDescriber &out;
   mlir::Operation *op;
+  llvm::SmallVector<std::uint32_t, 2> addressed;
   bool allocates = false;
   bool hasView = false;
 };

@@ -4,6 +4,7 @@
 
 #include "program.hpp"
 
+#include <mlir/Dialect/Utils/StaticValueUtils.h>
 #include <mlir/Interfaces/LoopLikeInterface.h>
 
 namespace bufinfer_mlir {

@@ -7,6 +7,7 @@
 #include <mlir/Dialect/Linalg/IR/Linalg.h>
 #include <mlir/Interfaces/CallInterfaces.h>
 #include <mlir/Interfaces/ControlFlowInterfaces.h>
+#include <mlir/Interfaces/FunctionInterfaces.h>
 
 namespace bufinfer_mlir {
 
@@ -128,6 +129,12 @@ inline OpKind kindByName(mlir::OperationName name) {
   const bool worksOnElements =
       name.hasTrait<mlir::OpTrait::Elementwise>() && name.hasTrait<mlir::OpTrait::Scalarizable>();
   return worksOnElements ? Elementwise : Unknown;
+}
+
+/// The planner's functions do not nest, so each of these is described on its own.
+inline bool isScope(mlir::Operation *op) {
+  return op->getNumRegions() == 1 && op->hasTrait<mlir::OpTrait::IsIsolatedFromAbove>() &&
+         (mlir::isa<mlir::FunctionOpInterface>(op) || op->hasTrait<mlir::OpTrait::SymbolTable>());
 }
 
 /// Whether the ops in its region must stay alone there, so that all they need is built before it.

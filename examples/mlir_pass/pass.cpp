@@ -3,6 +3,7 @@
 #include "program.hpp"
 
 #include <mlir/Dialect/Arith/IR/Arith.h>
+#include <mlir/Dialect/ControlFlow/IR/ControlFlow.h>
 #include <mlir/Dialect/Linalg/IR/Linalg.h>
 #include <mlir/Dialect/MemRef/IR/MemRef.h>
 #include <mlir/Dialect/SCF/IR/SCF.h>
@@ -138,6 +139,8 @@ private:
     options.join = join;
     options.reuseBuffers = reuseBuffers;
     options.explainCopies = explain;
+    options.deallocate = frees;
+    options.arena = arena;
     return options;
   }
 
@@ -178,6 +181,9 @@ private:
                             llvm::cl::init(true)};
   Option<bool> explain{*this, "explain-copies",
                        Help("Emit a remark with the reason for each copy")};
+  Option<bool> frees{*this, "deallocate", Help("Free each buffer after its last use")};
+  Option<bool> arena{*this, "arena",
+                     Help("As deallocate, with a function's static buffers in one allocation")};
 
   // These steer One-Shot Bufferize's own analysis.
   Option<unsigned> seed{*this, "analysis-fuzzer-seed", Help("Has no effect")};
@@ -192,8 +198,9 @@ private:
 
 LogicalResult bufferize(Operation *root, const Options &options) {
   root->getContext()
-      ->loadDialect<arith::ArithDialect, bufferization::BufferizationDialect, linalg::LinalgDialect,
-                    memref::MemRefDialect, scf::SCFDialect>();
+      ->loadDialect<arith::ArithDialect, bufferization::BufferizationDialect,
+                    cf::ControlFlowDialect, linalg::LinalgDialect, memref::MemRefDialect,
+                    scf::SCFDialect>();
   Program program(root, options);
   const std::optional<bufinfer::Description> description = describe(program);
   if (!description)
@@ -205,15 +212,18 @@ LogicalResult bufferize(Operation *root, const Options &options) {
     return failure();
   if (options.explainCopies || options.printConflicts)
     explainCopies(program, *plan);
-  if (!options.testAnalysisOnly)
-    return rewrite(program, *plan);
-  annotate(program, *plan);
-  return success();
+  if (options.testAnalysisOnly) {
+    annotate(program, *plan);
+    return success();
+  }
+  if (failed(rewrite(program, *plan)))
+    return failure();
+  return options.deallocate || options.arena ? deallocate(root, options) : success();
 }
 
 void addDependentDialects(DialectRegistry &registry) {
-  registry.insert<arith::ArithDialect, bufferization::BufferizationDialect, linalg::LinalgDialect,
-                  memref::MemRefDialect, scf::SCFDialect>();
+  registry.insert<arith::ArithDialect, bufferization::BufferizationDialect, cf::ControlFlowDialect,
+                  linalg::LinalgDialect, memref::MemRefDialect, scf::SCFDialect>();
 }
 
 std::unique_ptr<Pass> createBufferizePass() { return std::make_unique<BufferizePass>(); }

@@ -9,4 +9,9 @@ bufinfer::Result<bufinfer::Plan> runPlanner(const bufinfer::Description &descrip
   return bufinfer::makePlan(description, options);
 }
 
+bufinfer::Result<bufinfer::Lifetimes> runLifetimePlanner(const bufinfer::Description &description,
+                                                         const bufinfer::LifetimeOptions &options) {
+  return bufinfer::planLifetimes(description, options);
+}
+
 } // namespace bufinfer_mlir

@@ -112,4 +112,7 @@ bufinfer::PlanOptions planOptionsOf(Program &program);
 /// Applies the plan of the description that `program` was filled in for.
 mlir::LogicalResult rewrite(Program &program, const bufinfer::Plan &plan);
 
+/// Frees the buffers of what `root` holds, once that has been rewritten. Errors are emitted.
+mlir::LogicalResult deallocate(mlir::Operation *root, const Options &options);
+
 } // namespace bufinfer_mlir

@@ -27,10 +27,15 @@ struct Options : mlir::bufferization::OneShotBufferizationOptions {
   bool reuseBuffers = true;
   /// Emit a remark with the reason for each operand that does not run in place.
   bool explainCopies = false;
+  /// Free each buffer, with `memref.dealloc`. MLIR's deallocation pipeline must then not run.
+  bool deallocate = false;
+  /// As `deallocate`, with the static buffers of each function in one allocation.
+  bool arena = false;
 };
 
 /// Rewrites all that `root` holds. Failures are emitted as diagnostics. The IR is then untouched,
-/// unless a callback of the options or an op's own `bufferize` has failed.
+/// unless a callback of the options or an op's own `bufferize` has failed, or a buffer cannot be
+/// freed safely.
 ///
 /// Constants become globals of the nearest symbol table, so no other thread may use that one.
 /// Inside a pass of your own, call `addDependentDialects` from its `getDependentDialects`.

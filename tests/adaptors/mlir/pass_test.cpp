@@ -347,6 +347,85 @@ TEST_CASE("MLIR pass: ops that are known only by their interfaces") {
   }
 }
 
+TEST_CASE("MLIR pass: deallocate frees each buffer") {
+  const std::string frees = Bufferized::kUsual + " deallocate";
+  SECTION("a loop swaps two buffers") {
+    const std::string steps = R"(func.func @f(%x: f32) -> f32 {
+      %start = tensor.splat %x : !m
+      %last = affine.for %i = 0 to 9 iter_args(%old = %start) -> !m {
+        %empty = tensor.empty() : !m
+        %new = linalg.transpose ins(%old : !m) outs(%empty : !m) permutation = [1, 0]
+        affine.yield %new : !m
+      }
+      %c0 = arith.constant 0 : index
+      %y = tensor.extract %last[%c0, %c0] : !m
+      return %y : f32
+    })";
+    CHECK(Bufferized(steps).count("memref.dealloc") == 0);
+    const Bufferized result(steps, frees);
+    CHECK(result.count("-> (memref<2x2xf32>, memref<2x2xf32>)") == 1);
+    CHECK(result.count("memref.dealloc") == 2);
+  }
+  SECTION("a flag travels between blocks, and a borrowed result is cloned") {
+    const Bufferized result(R"(func.func @f(%given: memref<4xf32>, %c: i1) -> memref<4xf32> {
+      %new = memref.alloc() : memref<4xf32>
+      cf.cond_br %c, ^end(%new : memref<4xf32>), ^end(%given : memref<4xf32>)
+    ^end(%either: memref<4xf32>):
+      return %either : memref<4xf32>
+    })",
+                            frees);
+    CHECK(result.count(": memref<4xf32>, i1)") == 2);
+    CHECK(result.count("memref.dealloc") == 1);
+    CHECK(result.count("memref.copy") == 1);
+  }
+  SECTION("a private function drops a result that is its argument") {
+    const Bufferized result(R"(
+      func.func private @same(%m: memref<4xf32>, %x: f32) -> (memref<4xf32> {my.a}, f32 {my.b}) {
+        return %m, %x : memref<4xf32>, f32
+      }
+      func.func @f(%x: f32, %i: index) -> f32 {
+        %new = memref.alloc() : memref<4xf32>
+        %r:2 = call @same(%new, %x) : (memref<4xf32>, f32) -> (memref<4xf32>, f32)
+        %y = memref.load %r#0[%i] : memref<4xf32>
+        return %y : f32
+      })",
+                            frees);
+    CHECK(result.count("-> (f32 {my.b})") == 1);
+    CHECK(result.count("memref.load %alloc[") == 1);
+    CHECK(result.count("memref.dealloc") == 1);
+  }
+  SECTION("an address that is returned is refused, unless the program frees its buffer") {
+    const auto leaking = [](const std::string &attributes) {
+      return "func.func @f() -> index {\n %m = memref.alloc() " + attributes + R"( : memref<4xf32>
+        %p = memref.extract_aligned_pointer_as_index %m : memref<4xf32> -> index
+        return %p : index
+      })";
+    };
+    const Bufferized refused(leaking(""), frees);
+    CHECK_FALSE(refused.succeeded);
+    CHECK(refused.says("3: cannot free"));
+    CHECK(refused.says("2: the buffer is defined here"));
+    CHECK(
+        Bufferized(leaking("{bufferization.manual_deallocation}"), frees).count("memref.dealloc") ==
+        0);
+  }
+}
+
+TEST_CASE("MLIR pass: an arena holds the static buffers, at their alignments") {
+  const Bufferized result(R"(func.func @f() {
+    %a = memref.alloc() {alignment = 256} : memref<4xf32>
+    %b = memref.alloc() {alignment = 256} : memref<4xf32>
+    memref.copy %a, %b : memref<4xf32> to memref<4xf32>
+    return
+  })",
+                          "arena");
+  CHECK(result.count("memref.alloc") == 1);
+  CHECK(result.count("alignment = 256") == 1);
+  CHECK(result.count("arith.constant 256 : index") == 1);
+  CHECK(result.count("memref.view") == 2);
+  CHECK(result.count("memref.dealloc") == 1);
+}
+
 TEST_CASE("MLIR adaptor: an op that it does not name is asked through its interface") {
   mlir::MLIRContext context(mlir::MLIRContext::Threading::DISABLED);
   context.loadDialect<toy::ToyDialect>();
