@@ -75,6 +75,7 @@ bufinfer::PlanOptions planOptionsOf(Program &program) {
                                                     : bufinfer::BoundaryLayout::Identity,
       .requireEquivalentYields = !options.allowReturnAllocsFromLoops,
       .reuseBuffers = options.reuseBuffers,
+      .plansLifetimes = options.deallocate || options.arena,
   };
 }
 

@@ -366,6 +366,20 @@ TEST_CASE("MLIR pass: deallocate frees each buffer") {
     CHECK(result.count("-> (memref<2x2xf32>, memref<2x2xf32>)") == 1);
     CHECK(result.count("memref.dealloc") == 2);
   }
+  SECTION("a shared empty tensor is not held between its uses") {
+    const Bufferized result(R"(func.func @f(%x: f32, %i: index) -> (f32, f32) {
+      %e = tensor.empty() : !t
+      %a = linalg.fill ins(%x : f32) outs(%e : !t) -> !t
+      %first = tensor.extract %a[%i] : !t
+      %other = tensor.splat %first : tensor<9xf32>
+      %y = tensor.extract %other[%i] : tensor<9xf32>
+      %b = linalg.fill ins(%y : f32) outs(%e : !t) -> !t
+      %second = tensor.extract %b[%i] : !t
+      return %first, %second : f32, f32
+    })",
+                            frees);
+    CHECK(result.after.find("memref.dealloc") < result.after.find("memref<9xf32>"));
+  }
   SECTION("a flag travels between blocks, and a borrowed result is cloned") {
     const Bufferized result(R"(func.func @f(%given: memref<4xf32>, %c: i1) -> memref<4xf32> {
       %new = memref.alloc() : memref<4xf32>
