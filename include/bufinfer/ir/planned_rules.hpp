@@ -2,6 +2,7 @@
 // a type cannot disagree with the plan.
 #pragma once
 
+#include "bufinfer/infer/history.hpp"
 #include "bufinfer/ir/decisions.hpp"
 #include "bufinfer/plan/notes.hpp"
 #include "bufinfer/plan/typing/rules.hpp"

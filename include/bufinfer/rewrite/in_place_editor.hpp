@@ -2,6 +2,7 @@
 // than building another module.
 #pragma once
 
+#include "bufinfer/ir/functions.hpp"
 #include "bufinfer/rewrite/buffer_builder.hpp"
 
 namespace bufinfer::detail {
