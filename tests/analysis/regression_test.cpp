@@ -179,3 +179,47 @@ TEST_CASE("an unused result that is dropped for an argument has no buffer of ano
       return
     })") == "7\n");
 }
+
+TEST_CASE("a buffer that a region lends to its result is not also given to it, and freed twice") {
+  CHECK(agreedOutput(R"(
+    !t = tensor<2xi32>
+    func.func private @again(%go: i1, %a: !t, %b: !t) -> (!t, !t) {
+      %stop = arith.constant false
+      %either = scf.if %go -> !t {
+        %inner:2 = func.call @again(%stop, %a, %b) : (i1, !t, !t) -> (!t, !t)
+        scf.yield %inner#0 : !t
+      } else {
+        scf.yield %b : !t
+      }
+      return %a, %either : !t, !t
+    }
+    func.func @main() {
+      %c0 = arith.constant 0 : index
+      %zero = arith.constant 0 : i32
+      %one = arith.constant 1 : i32
+      %go = arith.constant true
+      %other = tensor.splat %zero : !t
+      %start = tensor.splat %one : !t
+      scf.execute_region {
+        cf.br ^head(%zero, %start, %start : i32, !t, !t)
+      ^head(%n: i32, %a: !t, %unused: !t):
+        %r = scf.execute_region -> !t {
+          %s:2 = func.call @again(%go, %a, %other) : (i1, !t, !t) -> (!t, !t)
+          scf.yield %s#0 : !t
+        }
+        cf.br ^middle(%r : !t)
+      ^middle(%passed: !t):
+        %next = arith.addi %n, %one : i32
+        %made = tensor.splat %next : !t
+        cf.br ^tail(%passed, %made : !t, !t)
+      ^tail(%old: !t, %new: !t):
+        cf.switch %n : i32, [default: ^end(%new, %new : !t, !t), 5: ^end(%old, %old : !t, !t),
+                             0: ^head(%next, %new, %new : i32, !t, !t)]
+      ^end(%last: !t, %twin: !t):
+        %e = tensor.extract %last[%c0] : !t
+        vector.print %e : i32
+        scf.yield
+      }
+      return
+    })") == "2\n");
+}

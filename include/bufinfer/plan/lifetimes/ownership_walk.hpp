@@ -118,7 +118,11 @@ private:
         keep(roots.of(use), id);
       if (const RootId original = roots.of(program[use].value); original != roots.of(use))
         keep(original, id);
+      for (const RootId target : usage.targetsOf(use))
+        keepLenders(target, id);
     }
+    for (const ValueId result : program[op.results])
+      keepLenders(roots.definedBy(result), id);
 
     Vector<RootId> given;
     for (std::uint32_t i = firstExpired; takes && i < expired.size(); ++i) {
@@ -147,6 +151,12 @@ private:
   void keep(RootId id, OpId op) {
     if (const RootId leader = leaderOf(id))
       holders[leader].keptBy = op;
+  }
+
+  /// Kinship outlasts a walk, so what an earlier walk has lent to a merge cannot be given to it.
+  void keepLenders(RootId merge, OpId op) {
+    if (merge)
+      kinship.forEachLender(merge, [&](RootId lender) { keep(lender, op); });
   }
 
   /// The results of a private function are akin to each other and to the operands as its returns
