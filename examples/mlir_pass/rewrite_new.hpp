@@ -150,7 +150,7 @@ private:
     buildGeneric(r, {}, buffer, identityMapOf(r, buffer), [&](mlir::ValueRange) {
       for (mlir::BlockArgument position : body().getArguments())
         if (!position.use_empty())
-          position.replaceAllUsesWith(r.create<mlir::linalg::IndexOp>(position.getArgNumber()));
+          position.replaceAllUsesWith(r.loopIndex(position.getArgNumber()));
       return llvm::SmallVector{inlineBody()};
     });
     return buffer;

@@ -54,7 +54,7 @@ private:
     bool mayBeShort = false; ///< Its last tile may reach past the end of the plain buffer.
   };
 
-  mlir::Value loop(unsigned dim) { return r.create<mlir::linalg::IndexOp>(dim); }
+  mlir::Value loop(unsigned dim) { return r.loopIndex(dim); }
 
   void move(mlir::Value from, mlir::Value to, llvm::ArrayRef<mlir::AffineMap> maps) {
     buildGeneric(r, from, to, maps,

@@ -6,6 +6,8 @@
 
 #include "buffers.hpp"
 
+#include <mlir/Dialect/Tensor/IR/Tensor.h>
+
 namespace bufinfer_mlir {
 
 class Rewriter : public Buffers {
@@ -126,6 +128,19 @@ public:
       return slots[value].early;
     const bufinfer::Home home = plan.value(value).home;
     return home ? cast(enter(home), madeType(value)) : allocate(madeType(value), dynamic);
+  }
+
+  /// MLIR's CSE would merge it with an index of a structured op further out, so it says how deep
+  /// it is.
+  mlir::Value loopIndex(unsigned dim) {
+    std::int64_t depth = 0;
+    for (mlir::Operation *outer = program.steps[step].op; (outer = outer->getParentOp());)
+      if (mlir::isa<mlir::linalg::LinalgOp, mlir::tensor::GenerateOp, mlir::tensor::PadOp>(outer))
+        ++depth;
+    auto index = create<mlir::linalg::IndexOp>(dim);
+    if (depth != 0)
+      index->setDiscardableAttr("depth", builder.getI64IntegerAttr(depth));
+    return index;
   }
 
   bool isAlreadyThere(std::uint32_t operand) const {

@@ -361,12 +361,20 @@ inline Value fill(Builder &b, Value element, Value output) {
   return named(b, kFill, element, output);
 }
 
-/// The position of the enclosing op's loop `dim`.
-inline Value index(Builder &b, std::size_t dim) {
+/// The position of the enclosing op's loop `dim`. A rewrite passes the op that it replaces: MLIR's
+/// CSE would merge the index with one of a structured op further out, so it says how deep it is.
+inline Value index(Builder &b, std::size_t dim, Op replaced = {}) {
   Context &context = b.context();
+  std::int64_t depth = 0;
+  for (Op outer = replaced.parent(); outer; outer = outer.parent())
+    if (const OpDefinition *end = outer.definition().terminator)
+      depth += end == &kYield || end->name == "tensor.yield" ? 1 : 0;
   return b
-      .create(kIndex, {.results = {context.index()},
-                       .properties = b.dictionary({{"dim", context.integer(std::int64_t(dim))}})})
+      .create(kIndex,
+              {.results = {context.index()},
+               .properties = b.dictionary({{"dim", context.integer(std::int64_t(dim))}}),
+               .attributes =
+                   depth == 0 ? Attribute() : b.dictionary({{"depth", context.integer(depth)}})})
       .result();
 }
 

@@ -59,15 +59,15 @@ inline Value firstElement(ValueRange elements) { return elements[0]; }
 
 /// In a loop over the packed buffer: the element of `plain` that belongs here, or else `padding`.
 /// `sizes` has the size of `plain` in each dimension that `mayBeShort`.
-inline Value loadOrPad(Rewriter &r, Value plain, Span<PackedDim> dims, Span<Value> sizes,
+inline Value loadOrPad(Op op, Rewriter &r, Value plain, Span<PackedDim> dims, Span<Value> sizes,
                        Value padding) {
   std::vector<Value> position;
   Value inside;
   for (const PackedDim &dim : dims) {
-    Value at = index(r, dim.outer);
+    Value at = index(r, dim.outer, op);
     if (dim.tiled) {
       const Index start = arith::fold(r, arith::kMulI, at, dim.tile);
-      at = arith::binary(r, arith::kAddI, start.value, index(r, dim.inner));
+      at = arith::binary(r, arith::kAddI, start.value, index(r, dim.inner, op));
     }
     if (dim.mayBeShort) {
       const Value below = arith::isBelow(r, at, sizes[position.size()]);
@@ -80,11 +80,11 @@ inline Value loadOrPad(Rewriter &r, Value plain, Span<PackedDim> dims, Span<Valu
 }
 
 /// In a loop over the plain buffer: the element of `packed` that belongs here.
-inline Value loadFromTile(Rewriter &r, Value packed, Span<PackedDim> dims) {
+inline Value loadFromTile(Op op, Rewriter &r, Value packed, Span<PackedDim> dims) {
   std::vector<Value> position(packed.type().rank());
   for (std::size_t i = 0; i < dims.size(); ++i) {
     const PackedDim &dim = dims[i];
-    const Value at = position[dim.outer] = index(r, i);
+    const Value at = position[dim.outer] = index(r, i, op);
     if (!dim.tiled)
       continue;
     const Value tile = dim.tile.value ? dim.tile.value : r.index(dim.tile.number);
@@ -123,7 +123,7 @@ inline void rewritePack(Op op, Rewriter &r) {
         firstElement);
   else
     elementwise(r, {}, packed,
-                [&](ValueRange) { return loadOrPad(r, plain, dims, sizes, padding); });
+                [&](ValueRange) { return loadOrPad(op, r, plain, dims, sizes, padding); });
   r.replace(op.result(), packed);
 }
 
@@ -140,7 +140,7 @@ inline void rewriteUnpack(Op op, Rewriter &r) {
         {AffineBuilder(r.context()).identityMap(rank), plainPositionMap(r.context(), dims, rank)},
         firstElement);
   else
-    elementwise(r, {}, plain, [&](ValueRange) { return loadFromTile(r, packed, dims); });
+    elementwise(r, {}, plain, [&](ValueRange) { return loadFromTile(op, r, packed, dims); });
   r.replace(op.result(), plain);
 }
 

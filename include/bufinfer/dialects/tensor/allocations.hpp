@@ -70,7 +70,7 @@ inline void fillFromBody(Op op, Rewriter &r, Value buffer) {
   }
   linalg::elementwise(r, {}, buffer, [&](ValueRange) {
     for (const Value position : body.arguments())
-      r.mirror(position, r.discardable(linalg::index(r, position.index())));
+      r.mirror(position, r.discardable(linalg::index(r, position.index(), op)));
     r.inlineBody(body);
     return r.lookup(element);
   });
