@@ -287,5 +287,24 @@ TEST_CASE("the result outlives the input") {
   CHECK(print(result.module) == rewritten(text, {}));
 }
 
+TEST_CASE("the indices of nested generates differ, so that MLIR's CSE keeps them apart") {
+  const Result<Bufferized> result = bufferize(parsed(R"(
+    func.func @f() -> tensor<2xindex> {
+      %outer = tensor.generate {
+      ^bb0(%i: index):
+        %inner = tensor.generate {
+        ^bb0(%j: index):
+          tensor.yield %j : index
+        } : tensor<2xindex>
+        %e = tensor.extract %inner[%i] : tensor<2xindex>
+        tensor.yield %e : index
+      } : tensor<2xindex>
+      return %outer : tensor<2xindex>
+    })"));
+  REQUIRE(result);
+  CHECK_HAS(print(result->module), "linalg.index 0 : index");
+  CHECK_HAS(print(result->module), "linalg.index 0 {depth = 1");
+}
+
 } // namespace bufinfer::test
 // NOLINTEND(*-suspicious-missing-comma)
