@@ -130,15 +130,17 @@ public:
     return home ? cast(enter(home), madeType(value)) : allocate(madeType(value), dynamic);
   }
 
-  /// MLIR's CSE would merge it with an index of a structured op further out, so it says how deep
-  /// it is.
+  /// MLIR's CSE would merge it with an index of a structured op around or inside, so it says how
+  /// deep it is.
   mlir::Value loopIndex(unsigned dim) {
     std::int64_t depth = 0;
     for (mlir::Operation *outer = program.steps[step].op; (outer = outer->getParentOp());)
       if (mlir::isa<mlir::linalg::LinalgOp, mlir::tensor::GenerateOp, mlir::tensor::PadOp>(outer))
         ++depth;
+    const auto stop = [](mlir::linalg::IndexOp) { return mlir::WalkResult::interrupt(); };
+    const bool isAlone = depth == 0 && !program.steps[step].op->walk(stop).wasInterrupted();
     auto index = create<mlir::linalg::IndexOp>(dim);
-    if (depth != 0)
+    if (!isAlone)
       index->setDiscardableAttr("depth", builder.getI64IntegerAttr(depth));
     return index;
   }

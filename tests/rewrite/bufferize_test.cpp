@@ -287,6 +287,27 @@ TEST_CASE("the result outlives the input") {
   CHECK(print(result.module) == rewritten(text, {}));
 }
 
+TEST_CASE("the index of a generate differs from that of a generic in its body") {
+  const Result<Bufferized> result = bufferize(parsed(R"(
+    func.func @f(%t: tensor<2xindex>) -> tensor<2xindex> {
+      %outer = tensor.generate {
+      ^bb0(%i: index):
+        %inner = linalg.generic {indexing_maps = [affine_map<(d) -> (d)>],
+                                 iterator_types = ["parallel"]} outs(%t : tensor<2xindex>) {
+        ^bb0(%old: index):
+          %j = linalg.index 0 : index
+          linalg.yield %j : index
+        } -> tensor<2xindex>
+        %e = tensor.extract %inner[%i] : tensor<2xindex>
+        tensor.yield %e : index
+      } : tensor<2xindex>
+      return %outer : tensor<2xindex>
+    })"));
+  REQUIRE(result);
+  CHECK_HAS(print(result->module), "%j = linalg.index 0 : index");
+  CHECK_HAS(print(result->module), "linalg.index 0 {depth = 0");
+}
+
 TEST_CASE("the indices of nested generates differ, so that MLIR's CSE keeps them apart") {
   const Result<Bufferized> result = bufferize(parsed(R"(
     func.func @f() -> tensor<2xindex> {

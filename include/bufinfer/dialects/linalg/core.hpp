@@ -362,19 +362,22 @@ inline Value fill(Builder &b, Value element, Value output) {
 }
 
 /// The position of the enclosing op's loop `dim`. A rewrite passes the op that it replaces: MLIR's
-/// CSE would merge the index with one of a structured op further out, so it says how deep it is.
+/// CSE would merge the index with one of a structured op around or inside that, so it says its
+/// depth.
 inline Value index(Builder &b, std::size_t dim, Op replaced = {}) {
   Context &context = b.context();
   std::int64_t depth = 0;
   for (Op outer = replaced.parent(); outer; outer = outer.parent())
     if (const OpDefinition *end = outer.definition().terminator)
       depth += end == &kYield || end->name == "tensor.yield" ? 1 : 0;
+  bool isAlone = depth == 0;
+  if (isAlone && replaced.numRegions() != 0)
+    walk(replaced.body(), [&](Op inner) { isAlone = isAlone && !inner.is(kIndex); }, [](Block) {});
   return b
-      .create(kIndex,
-              {.results = {context.index()},
-               .properties = b.dictionary({{"dim", context.integer(std::int64_t(dim))}}),
-               .attributes =
-                   depth == 0 ? Attribute() : b.dictionary({{"depth", context.integer(depth)}})})
+      .create(kIndex, {.results = {context.index()},
+                       .properties = b.dictionary({{"dim", context.integer(std::int64_t(dim))}}),
+                       .attributes = isAlone ? Attribute()
+                                             : b.dictionary({{"depth", context.integer(depth)}})})
       .result();
 }
 
