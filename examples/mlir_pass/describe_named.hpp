@@ -43,6 +43,8 @@ public:
       return out.ignore(0);
     case Empty:
       return out.undefined(0);
+    case Splat:
+      return out.uniform(0);
     case AllocTensor:
       return describeAllocation(cast<bufferization::AllocTensorOp>(op));
     case Constant:
@@ -74,7 +76,9 @@ public:
           0, 0, mlir_adaptor::groupSizes(cast<tensor::ExpandShapeOp>(op).getReassociation()));
     case Reshape:
       out.reshape(0, 0);
-      return out.demandContiguous(1);
+      if (numElements() == bufinfer::kDynamic)
+        out.demandContiguous(1);
+      return;
     case ToTensor: {
       auto toTensor = cast<bufferization::ToTensorOp>(op);
       return out.fromMemory(0, 0, toTensor.getWritable(), toTensor.getRestrict());
@@ -127,11 +131,27 @@ private:
                                                                              : Contents::Kept);
       else if (!isRead)
         out.ignore(i);
-      else if (likeFirstOutput)
+      else if (likeFirstOutput ||
+               (oncePerElement && keepsStep(structured, operand, op->getOpOperand(firstOutput))))
         out.readElementwise(i);
     }
-    if (isPlainFill(op))
+    if (isPlainFill(op)) {
       out.maySpare(1);
+      out.uniform(0);
+    }
+  }
+
+  /// Whether two operands of one type differ in their subscripts only where there is one position.
+  static bool keepsStep(mlir::linalg::LinalgOp structured, mlir::OpOperand &input,
+                        mlir::OpOperand &output) {
+    return input.get().getType() == output.get().getType() &&
+           llvm::all_of(llvm::zip(structured.getMatchingIndexingMap(&input).getResults(),
+                                  structured.getMatchingIndexingMap(&output).getResults(),
+                                  structured.getShape(&input)),
+                        [](const auto &dim) {
+                          const auto &[read, written, size] = dim;
+                          return read == written || size == 1;
+                        });
   }
 
   /// Whether `map` reaches each element. A loop that it leaves out could have no iterations.

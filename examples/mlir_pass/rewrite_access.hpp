@@ -140,7 +140,8 @@ private:
   void copyIntoWindow(mlir::Value whole) {
     const bufinfer::MemRefType type = r.typeOf(whole);
     if (type.hasStrides())
-      return r.copy(operand(0), windowOf(whole, r.typeOf(operand(0))));
+      return r.copyTensor(r.program.usesOf(r.program.steps[r.step]).front().value, operand(0),
+                          windowOf(whole, r.typeOf(operand(0))));
     // It has no windows, so a plain copy of it takes the update.
     const mlir::Value plain = r.duplicate(whole, copyType(r.program.types.context(), type));
     copyIntoWindow(plain);
@@ -173,12 +174,18 @@ private:
         r.ranked(type), source, mlir::cast<mlir::tensor::CollapseShapeOp>(op).getReassociation());
   }
 
-  /// The plan has made both operands contiguous, but their types may not spell the identity layout.
+  /// The plan has made the source contiguous, and the shape too unless `type` has all the sizes.
+  /// Their types may still not spell the identity layout.
   mlir::Value reshape(bufinfer::MemRefType type) {
     const auto plain = [&](mlir::Value buffer) {
       return r.cast(buffer, copyType(r.program.types.context(), r.typeOf(buffer)));
     };
     const mlir::Value source = plain(operand(0));
+    if (const bufinfer::MemRefType shape = r.typeOf(operand(1));
+        !isCertainCast(shape, copyType(r.program.types.context(), shape)))
+      return r.create<mlir::memref::ReinterpretCastOp>(r.ranked(type), source, 0,
+                                                       r.ranked(type).getShape(),
+                                                       r.ranked(type).getStridesAndOffset().first);
     return r.create<mlir::memref::ReshapeOp>(r.program.types.toMlir(type), source,
                                              plain(operand(1)));
   }

@@ -117,9 +117,21 @@ public:
       return planned.type ? cast(old, planned.type) : old;
     const mlir::Value made =
         planned.home ? cast(enter(planned.home), planned.type) : allocateLike(planned.type, old);
-    if (planned.placement == bufinfer::Placement::Copied && !refill(use.value, made))
-      copy(old, made);
+    if (planned.isRefilled)
+      refill(slots[use.value].uniform, made);
+    else if (planned.placement == bufinfer::Placement::Copied)
+      copyTensor(use.value, old, made);
     return made;
+  }
+
+  /// Copies `from`, which holds a tensor. Filling in one that is uniform reads no memory, and may
+  /// leave the original unused.
+  void copyTensor(std::uint32_t tensor, mlir::Value from, mlir::Value to) {
+    mlir::Operation *maker = program.options.copyBeforeWrite ? nullptr : slots[tensor].uniform;
+    if (maker && mlir::isa<mlir::MemRefType>(to.getType()))
+      refill(maker, to);
+    else
+      copy(from, to);
   }
 
   /// The buffer for a new result: from its home, or allocated, unless that was done earlier.
@@ -154,18 +166,13 @@ public:
   std::uint32_t step = 0; ///< The one that is being rewritten.
 
 private:
-  /// Filling reads no memory, and may leave the original unused.
-  bool refill(std::uint32_t value, mlir::Value buffer) {
-    mlir::Operation *maker = slots[value].uniform;
-    if (!maker || program.options.copyBeforeWrite || !mlir::isa<mlir::MemRefType>(buffer.getType()))
-      return false;
+  void refill(mlir::Operation *maker, mlir::Value buffer) {
     if (auto splat = mlir::dyn_cast<mlir::arith::ConstantOp>(maker))
       fill(create<mlir::arith::ConstantOp>(mlir::cast<mlir::SplatElementsAttr>(splat.getValue())
                                                .getSplatValue<mlir::TypedAttr>()),
            buffer);
     else
       fill(maker->getOperand(0), buffer);
-    return true;
   }
 
   mlir::Value enter(const bufinfer::Home &home) {

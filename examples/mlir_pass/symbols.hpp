@@ -6,6 +6,7 @@
 #include <mlir/Dialect/Arith/IR/Arith.h>
 #include <mlir/IR/Matchers.h>
 #include <mlir/Interfaces/LoopLikeInterface.h>
+#include <mlir/Interfaces/ShapedOpInterfaces.h>
 #include <mlir/Interfaces/ViewLikeInterface.h>
 
 namespace bufinfer_mlir {
@@ -19,8 +20,10 @@ public:
   /// Call it just after describing the op and its regions.
   void defineResults(mlir::Operation *op) {
     for (const mlir::Value result : op->getResults())
-      if (isNew(result) && !definePure(op))
+      if (isNew(result) && !definePure(op)) {
         out.symbol(add(result));
+        noteSize(op);
+      }
   }
 
   /// Call it at the start of the block.
@@ -78,6 +81,16 @@ private:
     for (const auto [counter, step] : llvm::zip(*counters, *steps))
       out.counter(add(counter),
                   std::max<std::int64_t>(mlir::getConstantIntValue(step).value_or(0), 0));
+  }
+
+  void noteSize(mlir::Operation *op) {
+    auto size = mlir::dyn_cast<mlir::ShapedDimOpInterface>(op);
+    if (!size)
+      return;
+    const auto tensor = program.valueNumbers.find(size.getShapedValue());
+    if (const auto dim = mlir::getConstantIntValue(size.getDimension());
+        dim && tensor != program.valueNumbers.end())
+      out.isSizeOf(add(op->getResult(0)), tensor->second, static_cast<std::uint32_t>(*dim));
   }
 
   bool definePure(mlir::Operation *op) {

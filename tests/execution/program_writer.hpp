@@ -184,6 +184,7 @@ private:
   void indexedBody(const Shape &shape);
   std::optional<Window> windowFor(const Shape &whole, const Shape &part);
   Window randomWindow(const Shape &whole);
+  Window measured(Window window, const Tensor &like);
   Tensor slice(const Tensor &whole, const Window &window);
   Tensor castTo(const Tensor &source, const Shape &shape);
   Tensor collapse(const Tensor &source, std::size_t dim);

@@ -77,6 +77,8 @@ Tensor ProgramWriter::produceInParts(const Shape &shape) {
 Tensor ProgramWriter::produceChain(const Shape &shape) {
   const Tensor start = someEmpty(shape);
   Tensor made = random.chance(40) ? fillAll(start) : pointwise({obtain(shape)}, start);
+  while (random.chance(20)) // Several writes start from it.
+    offer({plainUpdate(made)});
   while (random.chance(35))
     made = random.chance(50) ? plainUpdate(made) : pointwise({made}, someEmpty(shape));
   return made;

@@ -159,7 +159,9 @@ Tensors ProgramWriter::generic(const Tensors &inputs, const Tensors &outputs, co
 }
 
 Tensor ProgramWriter::pointwise(const Tensors &inputs, const Tensor &dest) {
-  const Texts maps(inputs.size() + 1, loopNames(inOrder(dest.shape.size())));
+  Texts maps(inputs.size() + 1, loopNames(inOrder(dest.shape.size())));
+  if (!inputs.empty() && !dest.shape.empty() && random.chance(dest.shape[0].size == 1 ? 50 : 5))
+    maps[0].replace(0, 2, "0"); // The first input is read in its first row alone.
   return generic(inputs, {dest}, maps, dest.shape, 0, true)[0];
 }
 
@@ -237,7 +239,8 @@ Tensor ProgramWriter::insertSlice(const Tensor &source, const Tensor &dest, cons
   result.defined =
       source.defined && (dest.defined || elementsOf(source.shape) == elementsOf(dest.shape));
   line("$ = tensor.insert_slice $ into $$ : $ into $",
-       {result.name, source.name, dest.name, window, source.type(), dest.type()});
+       {result.name, source.name, dest.name, measured(window, random.chance(70) ? source : dest),
+        source.type(), dest.type()});
   return result;
 }
 

@@ -172,10 +172,22 @@ Window ProgramWriter::randomWindow(const Shape &whole) {
   }
 }
 
+/// `window`, with some dynamic sizes asked of a tensor that happens to have them.
+Window ProgramWriter::measured(Window window, const Tensor &like) {
+  const std::size_t rank = window.sizes.size();
+  for (std::size_t dim = 0; dim < rank && window.shape.size() == rank && like.shape.size() == rank;
+       ++dim)
+    if (window.shape[dim].dynamic && window.shape[dim].size == like.shape[dim].size &&
+        window.sizes[dim] == constant(like.shape[dim].size) && random.chance(50))
+      window.sizes[dim] =
+          value("tensor.dim $, $ : $", {like.name, constant(int(dim)), like.type()});
+  return window;
+}
+
 Tensor ProgramWriter::slice(const Tensor &whole, const Window &window) {
   Tensor part = named(Tensor{window.shape, whole.defined, whole.family});
   line("$ = tensor.extract_slice $$ : $ to $",
-       {part.name, whole.name, window, whole.type(), part.type()});
+       {part.name, whole.name, measured(window, whole), whole.type(), part.type()});
   return part;
 }
 

@@ -125,6 +125,25 @@ TEST_CASE("what the program frees itself is left alone") {
         "alloc");
 }
 
+TEST_CASE("what a private function hands back needs no comparison and no clone") {
+  CHECK(opsOf(freedText(R"(
+    func.func private @same(%b: !m) -> !m { return %b : !m }
+    func.func private @twice(%b: !m, %n: index) -> !d {
+      %c1 = arith.constant 1 : index
+      %r = scf.for %i = %c1 to %n step %c1 iter_args(%old = %b) -> !m {
+        %new = func.call @same(%old) : (!m) -> !m
+        scf.yield %new : !m
+      }
+      %d = memref.cast %r : !m to !d
+      return %d : !d
+    }
+    func.func @f(%n: index) -> !d {
+      %a = memref.alloc() : !m
+      %r = func.call @twice(%a, %n) : (!m, index) -> !d
+      return %r : !d
+    })")) == "cast alloc");
+}
+
 TEST_CASE("a branch hands its buffer to the result, with a flag only if owners are mixed") {
   const std::string then = "%r = scf.if %c -> !m {" + made("%a") + "scf.yield %a : !m } else {";
   CHECK(freed(then + made("%b") + "scf.yield %b : !m }" + shown("%r")) ==

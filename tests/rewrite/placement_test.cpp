@@ -188,6 +188,65 @@ TEST_CASE("a shared tensor.empty ties nothing together") {
                anyElementOf("%r")) == kFree);
 }
 
+TEST_CASE("a size is the same index, however the program asks for it") {
+  const auto updating = [](const std::string &size) {
+    return costOf("", {.boundary = kIdentity},
+                  "!d = tensor<?x?xf32> !r = tensor<?xf32> "
+                  "func.func @g(%d: !d, %other: !d, %x: f32) -> !d { "
+                  "%c0 = arith.constant 0 : index %c1 = arith.constant 1 : index "
+                  "%n = tensor.dim %d, %c1 : !d "
+                  "%e = tensor.insert %x into %d[%c1, %c1] : !d "
+                  "%row = tensor.extract_slice %e[0, 0] [1, %n] [1, 1] : !d to !r "
+                  "%w = tensor.insert %x into %row[%c0] : !r %size = tensor.dim " +
+                      size +
+                      " %r = tensor.insert_slice %w into %e[0, 0] [1, %size] [1, 1] : !r into !d "
+                      "return %r : !d }");
+  };
+  CHECK(updating("%d, %c1 : !d") == kFree);
+  CHECK(updating("%e, %c1 : !d") == kFree);
+  CHECK(updating("%w, %c0 : !r") == kFree);
+  CHECK(updating("%d, %c0 : !d") != kFree);
+  CHECK(updating("%other, %c1 : !d") != kFree);
+}
+
+TEST_CASE("a dimension of size 1 may be read at position 0 by an elementwise op") {
+  const auto negating = [](const std::string &type) {
+    return costOf(
+        produced("%p", type) + "%o = tensor.empty() : " + type +
+        " %q = linalg.generic {indexing_maps = [affine_map<(i, j) -> (0, j)>, "
+        "affine_map<(i, j) -> (i, j)>], iterator_types = [\"parallel\", \"parallel\"]} "
+        "ins(%p : " +
+        type + ") outs(%o : " + type +
+        ") { ^bb0(%a: f32, %b: f32): %n = arith.negf %a : f32 linalg.yield %n : f32 } -> " + type +
+        " %v = tensor.extract %q[%i, %i] : " + type);
+  };
+  CHECK(negating("tensor<1x4xf32>") == kOneBuffer);
+  CHECK(negating("tensor<2x4xf32>") == "2 allocated, 0 copied");
+}
+
+TEST_CASE("with frees, the first write takes a shared fill, and later ones fill again") {
+  const std::string shared =
+      "%e = tensor.empty() : !t %z = linalg.fill ins(%x : f32) outs(%e : !t) -> !t "
+      "%a = tensor.insert %x into %z[%c0] : !t %va = tensor.extract %a[%i] : !t "
+      "%b = tensor.insert %x into %z[%c1] : !t %vb = tensor.extract %b[%i] : !t ";
+  CHECK(decisionsOn(shared) == "%a copies %z: later-read at %vb");
+  CHECK(decisionsOn(shared, "", {.deallocate = true}) == "%b copies %z: reserved");
+  CHECK(decisionsOn(shared + reading("%z"), "", {.deallocate = true}) ==
+        "%a copies %z: later-read at %v; %b copies %z: later-read at %v");
+  BufferOps copying = standardBufferOps();
+  copying.refills = false;
+  CHECK(opsOf(rewritten(inF(shared), {.deallocate = true}, copying)) ==
+        "alloc linalg.fill store load linalg.fill store load dealloc");
+}
+
+TEST_CASE("with frees, a materialization keeps the shared tensor.empty that it names") {
+  CHECK(costOf("%e = tensor.empty() : !t %a = linalg.fill ins(%x : f32) outs(%e : !t) -> !t" +
+                   reading("%a") + produced("%p") +
+                   "%r = bufferization.materialize_in_destination %p in %e : (!t, !t) -> !t "
+                   "%k = tensor.extract %r[%i] : !t",
+               {.deallocate = true}) == kOneBuffer);
+}
+
 TEST_CASE("the analysis lists a collapse that must copy") {
   const auto collapsing = [](const std::string &sizes, const std::string &type) {
     return decisionsOnContiguous(

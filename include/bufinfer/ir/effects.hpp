@@ -74,6 +74,8 @@ public:
   void someView(std::uint32_t operand, std::uint32_t result) { to.someView(operand, result); }
 
   void undefined(std::uint32_t result) { to.undefined(result); }
+  /// The op's `refill` is certain to succeed, so that the plan may count on it.
+  void uniform(std::uint32_t result) { to.uniform(result); }
   /// `result` must never be written. If it is a view, it stays one.
   void constant(std::uint32_t result) { to.readOnly(result); }
   void unknown() { to.unknown(); }

@@ -50,6 +50,8 @@ enum Trait : std::uint16_t {
   /// Its rewrite gets each new result from `Rewriter::allocateResult`, so that may live in other
   /// memory.
   kPlacesResult = 1U << 13U,
+  /// Its result is the size of its first operand, in the dimension that its second operand gives.
+  kDimension = 1U << 14U,
 };
 
 /// An index that is `factor` times one of an op's operands, plus `constant`.

@@ -73,9 +73,13 @@ struct UseChoice {
   /// It is copied only because its view cannot take its layout. The view's type rule foresees that,
   /// and so is applied to the operand's own type, as it is where the engine is used alone.
   bool isForeseen = false;
+  bool isRefilled = false; ///< See `OperandPlan`.
   WindowId spared{}; ///< The part that a write leaves out, since a later result is there already.
   UseId conflict{};  ///< The other side, where the reason has one.
   HomeId home{};     ///< Unless it is in place: where its new buffer lives. Null for an allocation.
+
+  /// Whether the operand's own buffer is copied into the new one.
+  bool readsOriginal() const { return placement == Placement::Copied && !isRefilled; }
 };
 
 /// What happens to one tensor value.

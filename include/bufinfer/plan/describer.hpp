@@ -3,6 +3,7 @@
 
 #include "bufinfer/plan/completion.hpp"
 #include "bufinfer/plan/op_describer.hpp"
+#include "bufinfer/plan/tensor_sizes.hpp"
 
 namespace bufinfer {
 
@@ -30,7 +31,8 @@ public:
   static constexpr std::uint32_t kNext = OpDescriber::kNext;
 
   explicit Describer(Context &context, Naming naming = {})
-      : draft(context, std::move(naming)), tables(*draft.tables), statements(draft) {}
+      : draft(context, std::move(naming)), tables(*draft.tables), statements(draft), sizes(tables) {
+  }
 
   /// Makes room, if the host knows roughly how large its program is.
   void reserve(std::size_t ops, std::size_t operands, std::size_t values) {
@@ -217,6 +219,17 @@ public:
     declare(made);
   }
 
+  /// The symbol that has just been declared is the size of `tensor` in dimension `dim`. It then
+  /// equals all other ways to get that size. Nothing is learned of a tensor that is defined later.
+  void isSizeOf(Token symbol, Token tensor, std::uint32_t dim) {
+    const planning::SymbolId id = tables.symbolByToken.lookup(symbol);
+    const planning::ValueId value = tables.valueByToken.lookup(tensor);
+    if (expect(id && id.index + 1 == tables.symbols.size() && draft.block,
+               "'isSizeOf' does not follow the declaration of its symbol") &&
+        value && tables[value].function == draft.function)
+      sizes.equate(id, value, dim);
+  }
+
   /// Whether a symbol has been declared or mentioned.
   bool knowsSymbol(Token token) const {
     return static_cast<bool>(tables.symbolByToken.lookup(token));
@@ -321,6 +334,7 @@ private:
   planning::Draft draft;
   planning::Tables &tables;
   OpDescriber statements;
+  planning::TensorSizes sizes;
   detail::Vector<OpenRegion> open; ///< Outermost first.
   detail::HashTable<Computation> computations;
   bool isFinished = false;

@@ -145,6 +145,9 @@ public:
 
   /// The contents of `result` mean nothing.
   void undefined(std::uint32_t result) { resultOf(result).undefined = true; }
+  /// `result` is one element repeated, which the host can fill into any other buffer too. It must
+  /// then do so wherever `OperandPlan::isRefilled` says.
+  void uniform(std::uint32_t result) { resultOf(result).uniform = true; }
   /// `result` must never be written. If it is no view, it is a constant.
   void readOnly(std::uint32_t result) { resultOf(result).writable = false; }
   /// If `result` is new, it keeps a buffer of its own: it is never put inside another, and no other

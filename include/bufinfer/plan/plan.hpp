@@ -33,6 +33,9 @@ struct OperandPlan {
   bool flows = false;
   /// After `maySpare`: if this has axes, the op must leave that window as it is.
   Span<Axis> spared{};
+  /// After `uniform`: the old buffer may hold other contents by now, so the new one must be filled
+  /// with the element instead of being copied.
+  bool isRefilled = false;
 };
 
 /// What the host does for one tensor value.
@@ -139,7 +142,8 @@ public:
     const planning::UseChoice &choice = held->choices.uses[id];
     return {choice.placement,    held->types.uses[id],
             homeOf(choice.home), choice.isAlreadyThere,
-            tables()[id].flows,  choice.spared ? tables()[choice.spared] : Span<Axis>()};
+            tables()[id].flows,  choice.spared ? tables()[choice.spared] : Span<Axis>(),
+            choice.isRefilled};
   }
 
   /// True if the op gets each operand's own buffer as it is, its results are neither saved nor

@@ -157,6 +157,7 @@ private:
     put({tables.nameOf(id), ": ", buffer ? buffer : value.type});
     printOrigin(id);
     putIf(value.undefined, " undefined");
+    putIf(value.uniform, " uniform");
     putIf(!value.writable, " read-only");
     putIf(value.exclusive, " exclusive");
     putIf(value.certainlyRuns, " runs");

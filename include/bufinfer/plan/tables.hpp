@@ -124,6 +124,7 @@ struct Value {
   View view = View::Same;
   bool writable : 1 = true;
   bool undefined : 1 = false; ///< Its contents mean nothing.
+  bool uniform : 1 = false; ///< The host can fill any buffer with its contents, without reading it.
   /// Of `Memory`: no other tensor is made from memory that overlaps it.
   bool exclusive : 1 = false;
   bool certainlyRuns : 1 = false;  ///< Of a `LoopResult`: the loop runs at least once.

@@ -17,7 +17,8 @@ struct BufferOps {
   /// the identity, unless the input demands a map that has no strides.
   std::function<Value(Builder &, MemRefType, Values dynamicSizes)> allocate{};
   std::function<void(Builder &, Value from, Value to)> copy{};
-  /// Where the contents to be copied are one element repeated, fill the new buffer instead.
+  /// Where the contents to be copied are one element repeated, fill the new buffer instead. A plan
+  /// that frees buffers may count on repeating a fill of the program, whatever this says.
   bool refills = true;
 
   Value (*cast)(Builder &, Value buffer, MemRefType) = nullptr;

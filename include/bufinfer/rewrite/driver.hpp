@@ -336,12 +336,22 @@ private:
 
   /// The new buffer of an operand that is not in place.
   BUFINFER_APART Value replacement(Use use, const OperandPlan &planned) {
-    if (!planned.home)
-      return duplicate(use, lookup(use.value()), planned.type, planned.placement);
-    const Value made = enter(planned.home);
-    if (planned.placement == Placement::Copied)
-      copyTensor(use.value(), lookup(use.value()), made);
+    const Value old = use.value();
+    if (!planned.home && !planned.isRefilled)
+      return duplicate(use, lookup(old), planned.type, planned.placement);
+    const Value made = planned.home
+                           ? enter(planned.home)
+                           : duplicate(use, lookup(old), planned.type, Placement::Allocated);
+    if (planned.isRefilled)
+      refill(old.owner(), made);
+    else if (planned.placement == Placement::Copied)
+      copyTensor(old, lookup(old), made);
     return cast(made, planned.type);
+  }
+
+  void refill(Op maker, Value buffer) {
+    if (const auto hook = maker.definition().refill; !hook || !hook(maker, *this, buffer))
+      fail(maker, concat({"'", maker.name(), "' calls its result uniform, but cannot refill it"}));
   }
 
   BUFINFER_APART void prepareSealed(Op op) {

@@ -29,8 +29,6 @@ inline bool isTopLevel(Value value) {
   return !around || around.has(kIsolated);
 }
 
-inline bool isDimOp(Op op) { return op.name() == "memref.dim" || op.name() == "tensor.dim"; }
-
 /// The role of `value` if that does not depend on the operands of its op.
 inline Role ownRole(Value value) {
   const Op op = value.owner();
@@ -45,9 +43,10 @@ inline Role ownRole(Value value) {
         op.name() == "affine.for" ? value.index() == 0 : op.name() == "affine.parallel";
     return counts ? Role::Dim : Role::Neither;
   }
-  if (isDimOp(op) && isTopLevel(op.operand(0)))
+  if (op.has(kDimension) && isTopLevel(op.operand(0)))
     return Role::Symbol;
-  if (isDimOp(op)) // MLIR looks through some allocations and views, to the sizes they were given.
+  if (op.has(kDimension)) // MLIR looks through some allocations and views, to the sizes they were
+                          // given.
     return op.operand(0).isResult() && constantInt(op.operand(1)) ? Role::Unsure : Role::Neither;
   const bool pure = op.has(kPure) || op.name() == "builtin.unrealized_conversion_cast";
   return pure ? Role::NotAsked : Role::Neither;

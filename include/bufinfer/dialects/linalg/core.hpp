@@ -210,7 +210,7 @@ BUFINFER_HOT inline void structuredEffects(Op op, Effects &effects, const Indexi
   const auto read = [&](std::uint32_t i) {
     if (i >= first)
       effects.write(i, i - first, Contents::Read);
-    else if (oncePerElement && indexing.of(i) == written)
+    else if (oncePerElement && indexing.keepsStep(i, first))
       effects.readElementwise(i);
     else
       effects.read(i);
@@ -309,8 +309,10 @@ namespace detail {
 
 inline void fillEffects(Op op, Effects &effects) {
   elementwiseEffects(op, effects);
-  if (op.result() && storesOperand(op))
+  if (op.result() && storesOperand(op)) {
     effects.maySpare(1);
+    effects.uniform(0);
+  }
 }
 
 inline void rewriteFill(Op op, Rewriter &r) {

@@ -112,6 +112,18 @@ public:
     return {.letters = letters.substr(start, end - start), .size = end - start};
   }
 
+  /// Whether an input is read at the very position at which `output` is written. In a dimension of
+  /// size 1 there is only one position, however it is spelled.
+  bool keepsStep(std::uint32_t input, std::uint32_t output) const {
+    const Subscripts read = of(input);
+    const Subscripts written = of(output);
+    bool isSame = read.size == written.size;
+    for (std::size_t dim = 0; isSame && read != written && dim < read.size; ++dim)
+      isSame = read.loop(dim) == written.loop(dim) || (op.operand(input).type().shape()[dim] == 1 &&
+                                                       op.operand(output).type().shape()[dim] == 1);
+    return isSame;
+  }
+
   /// Whether `subscripts` reach each element, however the dynamic sizes turn out. A loop that is
   /// not among them could have no iterations.
   bool covers(const Subscripts &subscripts) const {

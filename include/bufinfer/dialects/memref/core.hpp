@@ -245,7 +245,7 @@ inline constexpr OpDefinition kDim{
     .name = "memref.dim",
     .operands = "m i",
     .results = "i",
-    .traits = kPure,
+    .traits = kPure | kDimension,
     .syntax = family::dimSyntax,
     .verify = family::verifyDim,
     .memory = family::ignoresMemory,

@@ -281,6 +281,7 @@ inline constexpr OpDefinition kSplat{
                  v.expectType(op.operand(0).type(), op.result().type().element(), "the element");
         },
     .typeRule = family::fresh,
+    .effects = [](Op, Effects &effects) { effects.uniform(0); },
     .rewrite =
         [](Op op, Rewriter &r) {
           linalg::fill(r, r.operand(op, 0), detail::allocateResult(op, r, r.group(op, 1)));

@@ -182,7 +182,7 @@ inline constexpr OpDefinition kDim{
     .name = "tensor.dim",
     .operands = "t i",
     .results = "i",
-    .traits = kPure,
+    .traits = kPure | kDimension,
     .syntax = family::dimSyntax,
     .verify = family::verifyDim,
     .effects = detail::shapeOnly,

@@ -209,7 +209,7 @@ private:
       makeFresh(value, frame);
     for (const UseId use : plan ? tables[op].uses : IdRange<UseId>()) {
       const UseChoice &choice = plan->choices.uses[use];
-      if (choice.placement == Placement::Copied)
+      if (choice.readsOriginal())
         touch(frame.values[tables[use].value.index], use);
       if (choice.placement != Placement::InPlace)
         frame.operands[use.index] =

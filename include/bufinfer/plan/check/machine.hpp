@@ -42,10 +42,16 @@ public:
         continue;
       }
       const Held made = newBuffer(op, tables[use].value, choice.home);
-      if (!choice.home)
+      if (choice.home)
+        memory.places.noteHome(made.place, own.place);
+      else
         memory.places.noteStandIn(made.place, own.place);
-      given[use] = choice.placement == Placement::Copied ? copy(op, tables[use].value, own, made)
-                                                         : memory.notCopied(own, made, op);
+      if (choice.isRefilled)
+        given[use] = refill(use, made);
+      else if (choice.placement == Placement::Copied)
+        given[use] = copy(op, tables[use].value, own, made);
+      else
+        given[use] = memory.notCopied(own, made, op);
     }
   }
 
@@ -140,6 +146,14 @@ private:
       write({.place = to.place, .op = op}, value, to);
     }
     return memory.copied(source, to);
+  }
+
+  Held refill(UseId id, const Held &to) {
+    const Use &use = tables[id];
+    if (!tables[use.value].uniform)
+      verdict.object(use.op, {"gets a refill of ", verdict.nameOf(id), ", which is not uniform"});
+    write({.place = to.place, .op = use.op}, use.value, to);
+    return memory.filled(to);
   }
 
   /// One early buffer may be the home of another, so each waits for its base.

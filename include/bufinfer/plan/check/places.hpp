@@ -37,6 +37,7 @@ public:
     places.reset();
     extentPool.clear();
     zeros.clear();
+    homes.clear();
     hasLeftBounds = false;
   }
   /// Whether a view has been made that a valid program cannot make, so that the path cannot happen.
@@ -50,6 +51,10 @@ public:
   void noteStandIn(PlaceId buffer, PlaceId original) {
     places[buffer].original = sizedLike(original);
   }
+  /// The same for a home, which has a size of its own too.
+  void noteHome(PlaceId home, PlaceId original) {
+    homes.push_back({sizedLike(home), sizedLike(original)});
+  }
   PlaceId somePartOf(PlaceId parent, Type type) {
     return add(parent, {.kind = Kind::Some, .type = type});
   }
@@ -60,8 +65,7 @@ public:
     bool moves = true;
     for (const Extent &extent : extents)
       moves = moves && (extent.isSingle() || (extent.step() != 0 && extent.step() != kDynamic));
-    const bool isSourceAsLarge =
-        source && (covers(source, parent) || sizedLike(source) == sizedLike(parent));
+    const bool isSourceAsLarge = source && (covers(source, parent) || areAsLarge(source, parent));
     const bool isAll = moves && (isSourceAsLarge || hasAsManyElements(extents, parent, whole));
     if (!isAll || !goesForward(extents))
       return windowOf(parent, extents, isAll);
@@ -157,6 +161,10 @@ private:
   }
   PlaceId sizedLike(PlaceId id) const {
     return places[inOrder(id)].original ? places[inOrder(id)].original : inOrder(id);
+  }
+  bool areAsLarge(PlaceId a, PlaceId b) const {
+    const std::pair both(sizedLike(a), sizedLike(b));
+    return both.first == both.second || std::find(homes.begin(), homes.end(), both) != homes.end();
   }
   PlaceId ancestorAt(PlaceId id, std::uint32_t depth) const {
     while (places[id].depth > depth)
@@ -272,7 +280,8 @@ private:
 
   Table<PlaceId, Place> places;
   Vector<Extent> extentPool;
-  Vector<Index> zeros; ///< Indices that must be zero on this path.
+  Vector<Index> zeros;                       ///< Indices that must be zero on this path.
+  Vector<std::pair<PlaceId, PlaceId>> homes; ///< Each with the place that it stood in for.
   bool hasLeftBounds = false;
 };
 

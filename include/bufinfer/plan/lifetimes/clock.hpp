@@ -2,8 +2,7 @@
 // before it is used.
 #pragma once
 
-#include "bufinfer/plan/tables.hpp"
-#include "bufinfer/support/components.hpp"
+#include "bufinfer/plan/block_order.hpp"
 
 namespace bufinfer::planning::lifetimes {
 
@@ -28,6 +27,7 @@ public:
       if (program[function].body)
         number(program, program[function].body);
     order.sort(program.regions.size());
+    predecessors.sort(program.blocks.size());
     numEdges = program.blockPool.size();
   }
 
@@ -39,10 +39,7 @@ public:
   Span<BlockId> blocksOf(RegionId region) const { return order[region.index]; }
   bool isReachable(BlockId block) const { return facts[block].isReachable; }
   bool isInCycle(BlockId block) const { return facts[block].isInCycle; }
-  Span<BlockId> predecessorsOf(BlockId block) const {
-    const List<BlockId> list = facts[block].predecessors;
-    return {predecessors.data() + list.first, std::size_t{list.size}};
-  }
+  Span<BlockId> predecessorsOf(BlockId block) const { return predecessors[block.index]; }
 
   Site edge(const Block &from, std::uint32_t successor) const {
     return now + from.successors.first + successor;
@@ -51,8 +48,6 @@ public:
 
 private:
   struct BlockFacts {
-    List<BlockId> predecessors{};
-    std::uint32_t position = 0; ///< Among the blocks of its region, as the host listed them.
     bool isReachable = false;
     bool isInCycle = false;
   };
@@ -87,68 +82,33 @@ private:
     blocks[block].end = now++;
   }
 
-  /// In reverse postorder, but with the blocks of each cycle together.
+  /// The blocks that can be reached, in their order.
   Vector<BlockId> sortBlocks(const Tables &program, BlockId entry) {
-    Vector<BlockId> all;
-    for (BlockId block = entry; block; block = program[block].next) {
-      facts[block].position = all.size();
-      all.push_back(block);
-    }
-    Buckets<std::uint32_t> edges;
-    for (const BlockId block : all)
-      for (const BlockId successor : program[program[block].successors])
-        edges.add(facts[block].position, facts[successor].position);
-    edges.sort(all.size());
-    const detail::Components cycles(edges, all.size(), 1);
-
-    Buckets<BlockId> byCycle;
-    for (const std::uint32_t position : reversePostorder(edges, all.size()))
-      byCycle.add(cycles.of(position), all[position]);
-    byCycle.sort(cycles.size());
+    using Kind = BlockOrder::Piece::Kind;
+    const BlockOrder line(program, entry, nodes);
     Vector<BlockId> sorted;
-    for (std::uint32_t cycle = cycles.size(); cycle-- > 0;)
-      sorted.append(byCycle[cycle]);
-    Buckets<BlockId> incoming;
-    for (const BlockId block : sorted) {
-      facts[block].isReachable = true;
-      facts[block].isInCycle = cycles.isCycle(cycles.of(facts[block].position), edges);
-      for (const std::uint32_t successor : edges[facts[block].position])
-        incoming.add(successor, block);
+    std::uint32_t openCycles = 0;
+    for (const BlockOrder::Piece piece : line.first) {
+      if (piece.kind == Kind::CycleStart)
+        ++openCycles;
+      else if (piece.kind == Kind::CycleEnd)
+        --openCycles;
+      else
+        facts[sorted.push_back(line.blockOf(piece.node))] = {true, openCycles != 0};
     }
-    incoming.sort(all.size());
-    for (const BlockId block : sorted) {
-      const Span<BlockId> from = incoming[facts[block].position];
-      facts[block].predecessors = {predecessors.size(), count(from)};
-      predecessors.append(from);
-    }
+    for (const BlockId block : sorted)
+      for (const BlockId successor : program[program[block].successors])
+        predecessors.add(successor.index, block);
     return sorted;
-  }
-
-  static Vector<std::uint32_t> reversePostorder(const Buckets<std::uint32_t> &edges,
-                                                std::uint32_t numNodes) {
-    Vector<std::uint32_t> finished;
-    Vector<std::uint32_t> nextEdge(numNodes, kNone);
-    Vector<std::uint32_t> path(1, 0);
-    for (nextEdge[0] = 0; !path.empty();) {
-      const std::uint32_t node = path.back();
-      if (nextEdge[node] == edges[node].size()) {
-        finished.push_back(node);
-        path.pop_back();
-      } else if (const std::uint32_t to = edges[node][nextEdge[node]++]; nextEdge[to] == kNone) {
-        nextEdge[to] = 0;
-        path.push_back(to);
-      }
-    }
-    std::reverse(finished.begin(), finished.end());
-    return finished;
   }
 
   Table<OpId, Interval> ops;
   Table<BlockId, Interval> blocks;
   Table<RegionId, Interval> regions;
   Table<BlockId, BlockFacts> facts;
-  Buckets<BlockId> order; ///< By region.
-  Vector<BlockId> predecessors;
+  Buckets<BlockId> order;        ///< By region.
+  Buckets<BlockId> predecessors; ///< By block.
+  SparseTable<BlockId, BlockOrder::NodeId> nodes;
   Time now = 0;
   std::uint32_t numEdges = 0;
 };

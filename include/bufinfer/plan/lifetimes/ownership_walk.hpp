@@ -13,14 +13,9 @@ public:
 
   Ownership run() {
     found.lives.reset(roots.size());
-    Buckets<std::uint32_t> callees;
-    for (const FunctionId function : program.functions.ids())
-      for (const OpId call : program.callsOf(function))
-        callees.add(program.functionOf(call).index, function.index);
-    callees.sort(program.functions.size());
-    const detail::Components order(callees, program.functions.size(), program.functions.size());
-    for (std::uint32_t index = 0; index < order.size(); ++index)
-      for (const std::uint32_t function : order.members(index))
+    const CallOrder &order = roots.calleesFirst();
+    for (std::uint32_t group = 0; group < order.size(); ++group)
+      for (const std::uint32_t function : order[group])
         if (program[FunctionId{function}].body)
           walk(FunctionId{function});
     return std::move(found);
@@ -168,6 +163,8 @@ private:
     RootId previous;
     for (const ValueId result : results) {
       const RootId id = roots.definedBy(result);
+      if (!id) // It is a view of an operand.
+        continue;
       if (!isDone[call.callee]) {
         for (const UseId use : previous ? IdRange<UseId>() : call.uses)
           lend(leaderOf(roots.of(use)), id);

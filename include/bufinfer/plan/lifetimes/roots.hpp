@@ -2,6 +2,7 @@
 // and a plan for tensors both come down to roots, and nothing after this tells them apart.
 #pragma once
 
+#include "bufinfer/plan/call_order.hpp"
 #include "bufinfer/plan/lifetimes/clock.hpp"
 #include "bufinfer/plan/lifetimes/sizes.hpp"
 #include "bufinfer/plan/plan.hpp"
@@ -61,7 +62,7 @@ public:
   /// `tensors` is null for a program on buffers, in which any tensors that are left own nothing.
   Roots(const Tables &described, const Outcome *tensors, const Clock &times,
         const LifetimeOptions &settings)
-      : program(described), plan(tensors), clock(times), options(settings),
+      : program(described), plan(tensors), clock(times), options(settings), callOrder(program),
         values(program.values.size()), uses(program.uses.size()) {
     all.reserve(program.values.size() / 2);
     all.add({});
@@ -72,6 +73,11 @@ public:
       classify(value);
     followViews();
     resolveMerges();
+    // Calls that these sweeps miss, behind loops behind calls, are freed correctly too.
+    for (unsigned sweep = 0; sweep < kSweeps && resolveCalls(); ++sweep)
+      resolveMerges();
+    for (const ValueId id : hasResolved ? program.values.ids() : IdRange<ValueId>())
+      values[id].root = current(values[id].root);
     findParts();
   }
 
@@ -79,6 +85,7 @@ public:
   const Root &operator[](RootId id) const { return all[id]; }
   IdRange<RootId> ids() const { return all.ids(); }
   std::uint32_t size() const { return all.size(); }
+  const CallOrder &calleesFirst() const { return callOrder; }
   bool isForTensors() const { return plan != nullptr; }
 
   /// The root that the uses of a value see.
@@ -103,7 +110,7 @@ public:
 
   /// Whether the op needs anything of the operand's own buffer.
   bool needsOriginal(UseId use) const {
-    return !isReplaced(use) || plan->choices.uses[use].placement == Placement::Copied ||
+    return !isReplaced(use) || plan->choices.uses[use].readsOriginal() ||
            !program.valueOf(use).type.hasStaticShape() || program[use].flows;
   }
   /// The value that a new result lives in, and the op before which that is looked up; or nulls.
@@ -133,11 +140,13 @@ public:
 
 private:
   using Kind = Root::Kind;
+  static constexpr unsigned kSweeps = 3;
 
   struct ValueFacts {
     RootId root{};
     RootId defined{};
     ValueId viewOf{};
+    UseId passed{}; ///< Of a call's result: the operand that it lies in, if that is certain.
     bool mayBePart = false;
   };
 
@@ -279,7 +288,7 @@ private:
     Buckets<std::uint32_t> sources;
     for (std::uint32_t i = 0; i < merges.size(); ++i)
       for (const Flow &flow : flowsInto(all[merges[i]].value))
-        if (const std::uint32_t position = positions.lookup(of(flow.use)))
+        if (const std::uint32_t position = positions.lookup(current(of(flow.use))))
           sources.add(i, position - 1);
     sources.sort(merges.size());
 
@@ -296,25 +305,59 @@ private:
       if (resolve(cycle, isInCycle) || cycle.size() == 1)
         continue;
       // Inner loops may still work in place. One that these sweeps miss is freed correctly too.
-      for (unsigned sweep = 0; sweep < 3; ++sweep)
+      for (unsigned sweep = 0; sweep < kSweeps; ++sweep)
         for (const RootId merge : cycle)
           if (!resolved.lookup(merge))
             resolve({merge}, [&](RootId id) { return id == merge; });
     }
-    for (const ValueId id : program.values.ids())
-      values[id].root = current(values[id].root);
   }
 
-  /// Replaces the merges by the one root that reaches them from outside, if it is in their scope.
-  template <class IsAmong> bool resolve(Span<RootId> merges, const IsAmong &isAmong) {
+  /// The result of a private function that always returns one argument is a view of that operand.
+  /// False if there is no such result left.
+  bool resolveCalls() {
+    bool isAny = false;
+    for (std::uint32_t group = 0; group < callOrder.size(); ++group)
+      for (const std::uint32_t function : callOrder[group])
+        if (const FunctionId callee{function}; program.isOnlyCalled(callee))
+          for (const ValueId returned : program[program[callee].results])
+            isAny = resolveCallsOf(callee, returned) || isAny;
+    return isAny;
+  }
+
+  bool resolveCallsOf(FunctionId callee, ValueId returned) {
+    const RootId only = onlySource({definedBy(returned)}, [](RootId) { return false; });
+    if (!only || all[only].kind != Kind::Parameter)
+      return false;
+    bool isAny = false;
+    for (const OpId call : program.callsOf(callee)) {
+      const ValueId result = program[program[call].results][program.positionOf(returned)];
+      const UseId operand = program[call].uses[program.positionOf(all[only].value)];
+      // In code that never runs, a call may be given its own result.
+      if (const RootId own = definedBy(result); own && own != current(of(operand))) {
+        replace(own, current(of(operand)));
+        values[result].passed = operand;
+        isAny = true;
+      }
+    }
+    return isAny;
+  }
+
+  /// The one root that reaches the merges from outside; null if there are several, or none.
+  template <class IsAmong> RootId onlySource(Span<RootId> merges, const IsAmong &isAmong) {
     RootId only;
     for (const RootId merge : merges)
       for (const Flow &flow : flowsInto(all[merge].value))
         if (const RootId source = current(of(flow.use)); !isAmong(source)) {
           if (only && only != source)
-            return false;
+            return {};
           only = source;
         }
+    return only;
+  }
+
+  /// Replaces the merges by that root, if it is in their scope.
+  template <class IsAmong> bool resolve(Span<RootId> merges, const IsAmong &isAmong) {
+    const RootId only = onlySource(merges, isAmong);
     if (!only)
       return false;
     for (const RootId merge : merges)
@@ -324,12 +367,16 @@ private:
         if (time < scope.start || time > scope.end)
           return false;
       }
-    for (const RootId merge : merges) {
-      resolved[merge] = only;
-      all[merge].kind = Kind::Foreign;
-      values[all[merge].value].defined = {};
-    }
+    for (const RootId merge : merges)
+      replace(merge, only);
     return true;
+  }
+
+  void replace(RootId old, RootId by) {
+    resolved[old] = by;
+    all[old].kind = Kind::Foreign;
+    values[all[old].value].defined = {};
+    hasResolved = true;
   }
 
   RootId current(RootId id) {
@@ -353,11 +400,16 @@ private:
         derived.add(value.partner.index, id);
       else if (value.origin == Origin::Call)
         facts.mayBePart = !all[facts.root].type.asMemRef().isIdentity();
-      for (const Flow &flow : flowsInto(id))
-        if (!isReplaced(flow.use))
-          derived.add(program[flow.use].value.index, id);
-        else if (!uses[flow.use])
+      const auto derive = [&](UseId use) {
+        if (!isReplaced(use))
+          derived.add(program[use].value.index, id);
+        else if (!uses[use])
           facts.mayBePart = true;
+      };
+      for (const Flow &flow : flowsInto(id))
+        derive(flow.use);
+      if (facts.passed)
+        derive(facts.passed);
       if (facts.mayBePart)
         work.push_back(id);
     }
@@ -370,10 +422,12 @@ private:
   const Outcome *plan;
   const Clock &clock;
   const LifetimeOptions &options;
+  CallOrder callOrder;
   Table<RootId, Root> all;
   Table<ValueId, ValueFacts> values;
   Table<UseId, RootId> uses; ///< Of an operand that gets a new allocation.
   SparseTable<RootId, RootId> resolved;
+  bool hasResolved = false;
 };
 
 } // namespace bufinfer::planning::lifetimes

@@ -288,7 +288,7 @@ private:
     // An undefined tensor that others write too may be in use, and then `use` gets a new buffer.
     const ValueId result = use ? tables[use].result : ValueId();
     if (result && destinations.isUpdate(result) && !value.keepsOwnBuffer &&
-        (earlyPlaceOf(result) || (!isAnchored(use) && isTaken(use))))
+        !survey.mustBeInPlace(use) && (earlyPlaceOf(result) || (!isAnchored(use) && isTaken(use))))
       return !state.constraints.isVetoed(newcomer, MoveReason::EndsThere) &&
              startEarly(result, use);
     if (!isToCome(container))
@@ -313,7 +313,8 @@ private:
   }
 
   bool startAt(ValueId base, UseId use) {
-    if (state.choices.values[base].seesOriginal || state.constraints.pinOf(use).isSet)
+    if (state.choices.values[base].seesOriginal || state.constraints.pinOf(use).isSet ||
+        survey[use].isRefilled)
       return false;
     const PlaceId place = tables[base].isTensor() ? state.placeOf(base)
                                                   : memory->placeOf(base, tables[use].exclusive);

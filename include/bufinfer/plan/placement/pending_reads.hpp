@@ -23,7 +23,7 @@ public:
     if (!survey[value].reader || survey[value].undefined || !place)
       return;
     for (UseId use = tables[value].lastUse; use; use = tables[use].previous)
-      if (survey[use].reader && !survey.isThreadInsert(use))
+      if (survey[use].reader && !survey[use].isRefilled && !survey.isThreadInsert(use))
         expect(use, place, when);
   }
 

@@ -90,6 +90,7 @@ public:
     UseChoice &choice = choices.uses[use];
     choice.placement = survey.isNeeded(use) ? Placement::Copied : Placement::Allocated;
     choice.reason = reason;
+    choice.isRefilled = survey[use].isRefilled;
     choice.conflict = readerBehind(conflict, use);
     if (conflict && choice.placement == Placement::Copied)
       blame(tables[conflict].value);

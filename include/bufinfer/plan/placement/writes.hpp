@@ -96,6 +96,8 @@ private:
   }
 
   std::optional<Conflict> findConflict(UseId use, const Write &write) {
+    if (survey[use].isRefilled)
+      return Conflict{CopyReason::Reserved};
     const UseId source = tables[use].inserted;
     if (source && places.coincide(state.worksOn[source], write.part) &&
         places.isWritable(write.part))

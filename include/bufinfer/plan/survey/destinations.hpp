@@ -173,7 +173,7 @@ private:
     const DestinationId destination = byValue[id];
     const auto passTo = [&](UseId use) {
       heirs[use] = id;
-      if (survey.isNeeded(use) || !survey[tables[use].value].reader)
+      if (survey.isNeeded(use) ? !survey[use].isRefilled : !survey[tables[use].value].reader)
         offer(use, id);
     };
     if (result.origin == Origin::Operand && !tables[result.source].writes) {

@@ -15,7 +15,8 @@ struct UseFacts {
   UseId reader{};
   bool writes = false;
   bool keepsContents = false;
-  bool declines = false; ///< It leaves the undefined buffer that it would write to other results.
+  bool declines = false;   ///< It leaves the undefined buffer that it would write to other results.
+  bool isRefilled = false; ///< An earlier op may have taken the buffer of its uniform tensor.
 };
 
 struct ValueFacts {
@@ -27,7 +28,8 @@ struct ValueFacts {
 
 class Survey {
 public:
-  /// With `splitsLifetimes`, results that start from one undefined tensor never share its buffer.
+  /// With `splitsLifetimes`, results that start from one undefined or uniform tensor never share
+  /// its buffer, nor keep it alive.
   Survey(const Tables &described, bool splitsLifetimes)
       : tables(described), timeline(described), geometry(described, timeline),
         summaries(described.functions.size()), splits(splitsLifetimes), uses(described.uses.size()),
@@ -51,7 +53,10 @@ public:
           spreadRead(use);
     for (const ValueId tensor : undefinedTensors)
       share(tensor);
+    for (const ValueId tensor : uniformTensors)
+      refillLaterWrites(tensor);
     undefinedTensors.clear();
+    uniformTensors.clear();
     if (needsWrites)
       spreadWrites(events);
   }
@@ -173,7 +178,15 @@ private:
       values[id] = {.undefined = value.undefined || isMadeOfUndefined(id)};
       if (value.undefined && value.origin == Origin::Fresh)
         undefinedTensors.push_back(id);
+      else if (value.uniform && splits && isNew(value))
+        uniformTensors.push_back(id);
     }
+  }
+
+  /// Whether no other contents have been in its buffer.
+  bool isNew(const Value &value) const {
+    return value.origin == Origin::Fresh ||
+           (value.origin == Origin::Operand && values[tables[value.source].value].undefined);
   }
 
   bool isMadeOfUndefined(ValueId id) const {
@@ -264,11 +277,29 @@ private:
     }
   }
 
+  /// Of the writes that end a uniform tensor's life, all but one need a buffer of their own. If the
+  /// first is that one, the tensor need not wait for the last. The uses come last to first.
+  void refillLaterWrites(ValueId tensor) {
+    UseId later;
+    for (UseId id = tables[tensor].lastUse; id; id = tables[id].previous) {
+      const Use &use = tables[id];
+      if (!uses[id].reader)
+        continue;
+      if (!use.writes || use.mustBeInPlace || !use.result || !tables[use.result].isTensor() ||
+          tables[use.op].block != tables[tables[tensor].op].block)
+        return;
+      if (later)
+        uses[later].isRefilled = true;
+      later = id;
+    }
+  }
+
   bool splits;
   Table<UseId, UseFacts> uses;
   Table<ValueId, ValueFacts> values;
   bool needsWrites = false; ///< Only loops, and writes that must be in place, ask for `firstWrite`.
   Vector<ValueId> undefinedTensors;
+  Vector<ValueId> uniformTensors;
   Vector<ValueId> work;
 };
 
