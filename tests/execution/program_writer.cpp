@@ -7,7 +7,7 @@ Text fill(std::string_view pattern, Pieces pieces) {
   Text text;
   for (const auto &piece : pieces) {
     const std::size_t at = pattern.find('$');
-    text.append(pattern.substr(0, at)).append(piece.text);
+    piece.appendTo(text.append(pattern.substr(0, at)));
     pattern.remove_prefix(at + 1);
   }
   return text.append(pattern);

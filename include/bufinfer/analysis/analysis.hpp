@@ -109,7 +109,7 @@ private:
 
   Decisions decided;
   Options settings;
-  std::shared_ptr<Listed> listed = std::make_shared<Listed>();
+  std::shared_ptr<Listed> listed = detail::makeShared<Listed>();
 };
 
 /// Like `analyze`, but it succeeds even with `refusals()`, so that types can be shown beside them.

@@ -56,7 +56,7 @@ inline StaticReach staticReach(Builder &b, MemRefType type, Span<Index> sizes) {
 inline Value allocateStrided(BufferBuilder &r, MemRefType type, Values dynamicSizes) {
   const auto add = [&](Index a, Index b) { return arith::fold(r, arith::kAddI, a, b); };
   const auto asValue = [&](Index i) { return i.value ? i : Index(r.index(i.number)); };
-  const std::vector<Index> sizes = family::mixed(type.shape(), dynamicSizes);
+  const Vector<Index> sizes = family::mixed(type.shape(), dynamicSizes);
   const StaticReach reach = staticReach(r, type, sizes);
   const bool fixedOffset = type.offset() != kDynamic;
   if (fixedOffset && type.numElements() != 0 &&
@@ -67,7 +67,7 @@ inline Value allocateStrided(BufferBuilder &r, MemRefType type, Values dynamicSi
   Index extent = add(reach.after, 1);
   if (!fixedOffset || countDynamic(type.strides()) != 0)
     extent = add(extent, reach.before);
-  std::vector<Index> strides(type.strides().begin(), type.strides().end());
+  Vector<Index> strides = family::mixed(type.strides(), {});
   for (std::size_t dim = sizes.size(); dim-- > 0;)
     if (type.strides()[dim] == kDynamic) {
       strides[dim] = asValue(extent);
@@ -119,14 +119,14 @@ inline Value viewTowardsHome(Rewriter &r, Value buffer, const HomeStep &step) {
         .result();
   }
   const auto listOf = [&](Term Axis::*field) {
-    std::vector<Index> list;
+    Vector<Index> list;
     for (const Axis &axis : step.window)
       list.push_back((axis.*field).symbol ? Index(r.symbol((axis.*field).symbol))
                                           : Index((axis.*field).constant));
     return list;
   };
-  const std::vector<Index> offsets = listOf(&Axis::offset);
-  const std::vector<Index> sizes = listOf(&Axis::size);
+  const Vector<Index> offsets = listOf(&Axis::offset);
+  const Vector<Index> sizes = listOf(&Axis::size);
   return family::createWindowed(r, memref::kSubview, {buffer}, {step.type}, offsets, sizes,
                                 listOf(&Axis::stride))
       .result();

@@ -25,8 +25,8 @@ inline std::uint32_t target(Syntax &s, unsigned group, std::uint32_t size = kNon
 /// `%flag : i32, [default: ^a, 1: ^b(%x : f32)]`
 inline void switchSyntax(Syntax &s) {
   const Ints heldSizes = s.property("case_operand_segments").ints();
-  std::vector<std::int64_t> values = bufinfer::detail::integersOf(s.property("case_values"));
-  std::vector<std::int64_t> sizes;
+  family::Vector<std::int64_t> values = bufinfer::detail::integersOf(s.property("case_values"));
+  family::Vector<std::int64_t> sizes;
   s.operand(0);
   s.token(":");
   const Type flag = s.typeOf(0);
@@ -36,7 +36,7 @@ inline void switchSyntax(Syntax &s) {
   s.glued(":");
   target(s, 1);
   for (std::size_t i = 0; s.optional(",", i < heldSizes.size()); ++i) {
-    values.resize(std::max(values.size(), i + 1));
+    values.resize(std::max<std::size_t>(values.size(), i + 1));
     values[i] = s.number(values[i]);
     s.glued(":");
     sizes.push_back(

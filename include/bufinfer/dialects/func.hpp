@@ -27,8 +27,8 @@ struct Parameters {
     return any ? context.array(dictionaries) : Attribute();
   }
 
-  std::vector<Type> types;
-  std::vector<Attribute> dictionaries;
+  family::Vector<Type> types;
+  family::Vector<Attribute> dictionaries;
 };
 
 inline void signature(Syntax &s) {
@@ -120,7 +120,7 @@ inline void rewriteFunction(Op op, Rewriter &r) {
   if (!r.convertsFunctions())
     return r.keepOnTensors(op);
   const auto convert = [&](ValueRange values) {
-    std::vector<Type> types;
+    family::Vector<Type> types;
     for (const Value value : values)
       types.push_back(r.typeOf(value));
     return types;

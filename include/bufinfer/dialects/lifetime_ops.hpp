@@ -13,7 +13,7 @@ inline Value baseOfView(Builder &b, Value buffer) {
   if (!type.hasStrides())
     return buffer;
   Context &context = b.context();
-  std::vector<Type> results((std::size_t{2} * type.rank()) + 2, context.index());
+  Vector<Type> results((std::size_t{2} * type.rank()) + 2, context.index());
   results[0] = context.memref({}, type.element(), {}, type.space());
   return b.create(memref::kExtractStridedMetadata, {.operands = {buffer}, .results = results})
       .result();

@@ -113,11 +113,11 @@ inline bool verifyExtremum(Op op, Verifier &v) {
 
 /// `{...} [1, 2] : type`
 inline void constShapeSyntax(Syntax &s) {
-  std::vector<std::int64_t> extents = bufinfer::detail::integersOf(s.property("shape"));
+  family::Vector<std::int64_t> extents = bufinfer::detail::integersOf(s.property("shape"));
   s.attributes();
   s.token("[");
   for (std::size_t i = 0; s.item(i, extents.size(), "]"); ++i) {
-    extents.resize(std::max(extents.size(), i + 1));
+    extents.resize(std::max<std::size_t>(extents.size(), i + 1));
     extents[i] = s.number(extents[i]);
   }
   family::format(s, "] : :r");

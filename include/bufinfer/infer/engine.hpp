@@ -236,8 +236,8 @@ private:
       const Entry entry = entryOf(other);
       return entry.isOpen() ? solver.outcome(entry.index() - first).type : entry.type();
     };
-    errors.push_back(std::make_shared<const Diagnostic>(
-        reporter.report(evaluator, value, rule, pool, fault, typeSoFar)));
+    errors.push_back(
+        detail::share(reporter.report(evaluator, value, rule, pool, fault, typeSoFar)));
     return Entry::error(detail::count(errors) - 1);
   }
 

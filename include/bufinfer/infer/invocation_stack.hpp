@@ -28,8 +28,7 @@ public:
   Value top() const { return frames.back().value; }
   /// A scan, for observers. The engine's own test takes constant time: it marks its memo.
   bool contains(Value value) const {
-    return std::any_of(frames.begin(), frames.end(),
-                       [&](const Frame &f) { return f.value == value; });
+    return detail::anyOf(frames, [&](const Frame &f) { return f.value == value; });
   }
 
   void push(Value value, std::uint32_t member) { frames.push_back({value, member, 0}); }

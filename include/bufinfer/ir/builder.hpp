@@ -29,10 +29,9 @@ public:
   detail::IndexIterator<Values, Value> end() const { return {*this, size()}; }
 
   std::vector<Type> types() const {
-    std::vector<Type> all;
-    all.reserve(size());
-    for (const Value value : *this)
-      all.push_back(value.type());
+    std::vector<Type> all(size());
+    for (std::uint32_t i = 0; i < size(); ++i)
+      all[i] = (*this)[i].type();
     return all;
   }
 

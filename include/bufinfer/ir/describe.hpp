@@ -114,10 +114,10 @@ private:
   ParameterFacts factsOf(Function function, std::uint32_t index) const {
     ParameterFacts facts;
     if (const Attribute all = function.attr("arg_attrs").elements()[index]) {
-      constexpr std::array<std::string_view, 5> names{"", "none", "read", "write", "read-write"};
+      constexpr std::array<std::string_view, 4> names{"", "none", "read", "write"};
       const std::string_view access = all.get("bufferization.access").text();
       facts.access =
-          DeclaredAccess(std::find(names.begin(), names.end() - 1, access) - names.begin());
+          DeclaredAccess(positionOf(names, access)); // Any other is the last, "read-write".
       facts.layout = all.get("bufferization.buffer_layout");
       if (const Attribute writable = all.get("bufferization.writable"))
         facts.writable = writable.integer() != 0;

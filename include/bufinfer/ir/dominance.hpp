@@ -100,7 +100,7 @@ private:
     };
     for (std::uint32_t n = count(nodes); n-- > 1;)
       span(nodes[n].dominator).size += span(n).size;
-    std::vector<std::uint32_t> free(nodes.size(), 1);
+    Vector<std::uint32_t> free(nodes.size(), 1);
     for (std::uint32_t n = 1; n < nodes.size(); ++n) {
       span(n).first = free[nodes[n].dominator];
       free[nodes[n].dominator] += span(n).size;
@@ -109,8 +109,8 @@ private:
   }
 
   SideTable<Subtree> spans; ///< By block; while searching, `first` is its vertex.
-  std::vector<Vertex> nodes;
-  std::vector<std::uint32_t> path;
+  Vector<Vertex> nodes;
+  Vector<std::uint32_t> path;
 };
 
 } // namespace bufinfer::detail

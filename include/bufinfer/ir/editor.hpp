@@ -91,10 +91,10 @@ public:
       return **known;
     name = store.context->string(name).text();
     store.unknownOps.push_back(
-        std::make_shared<const OpDefinition>(OpDefinition{.name = name,
-                                                          .regions = OpDefinition::kAnyNumber,
-                                                          .successors = OpDefinition::kAnyNumber,
-                                                          .traits = kUnknown | kManyBlocks}));
+        makeShared<const OpDefinition>(OpDefinition{.name = name,
+                                                    .regions = OpDefinition::kAnyNumber,
+                                                    .successors = OpDefinition::kAnyNumber,
+                                                    .traits = kUnknown | kManyBlocks}));
     return *(store.unknownByName[name] = store.unknownOps.back().get());
   }
 

@@ -44,7 +44,8 @@ inline bool bufferizesSignatures(const Storage &store, const Options &options) {
 inline bool copiesBeforeWrite(Function function, const Options &options) {
   const std::vector<std::string> &names = options.noAnalysisFunctions;
   return options.copyBeforeWrite ||
-         (function && std::find(names.begin(), names.end(), function.symbol()) != names.end());
+         (function && anyOf(Span<std::string>(names),
+                            [&](const std::string &name) { return name == function.symbol(); }));
 }
 
 /// `flowInto`, where nothing is known to flow through an op that `filter` leaves on tensors.
@@ -53,8 +54,7 @@ inline void flowInto(Value value, const Links *links, Flow &flow, const OpFilter
   if (!filter)
     return;
   const auto isLeftOut = [&](Use source) { return isFilteredOut(source.op(), filter); };
-  if (isFilteredOut(value.owner(), filter) ||
-      std::any_of(flow.sources.begin(), flow.sources.end(), isLeftOut))
+  if (isFilteredOut(value.owner(), filter) || detail::anyOf(flow.sources, isLeftOut))
     flow.kind = Flow::Kind::Unknown;
 }
 

@@ -152,7 +152,7 @@ private:
 BUFINFER_APART inline std::shared_ptr<const Links> linksOf(const Storage &store) {
   const std::scoped_lock lock(store.linksLock);
   if (std::exchange(store.linksVersion, store.version) != store.version)
-    store.links = std::make_shared<const Links>(store);
+    store.links = makeShared<const Links>(store);
   return store.links;
 }
 

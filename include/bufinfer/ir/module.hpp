@@ -15,7 +15,7 @@ public:
   explicit Module(std::shared_ptr<Context> context)
       : Module(detail::Heritage{.context = std::move(context)}) {}
   explicit Module(detail::Heritage heritage)
-      : store(std::make_shared<detail::Storage>(std::move(heritage))) {
+      : store(detail::makeShared<detail::Storage>(std::move(heritage))) {
     store->regions.push_back({.first = {0}, .last = {0}});
     store->blocks.push_back({.region = {0}});
   }

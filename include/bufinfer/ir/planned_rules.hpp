@@ -33,7 +33,7 @@ public:
     const auto isValue = [](const Input<Typed> &in) { return in.value.kind == Typed::Kind::Value; };
     const Span<Input<Typed>> inputs = pool.inputsOf(record);
     // A home, or a result before it is saved, is no value of the module.
-    if (std::all_of(inputs.begin(), inputs.end(), isValue))
+    if (allOf(inputs, isValue))
       form.repeat(record, pool, [&](const Input<Typed> &in) {
         return Input(decisions.handleOf<Value>(tables[planning::ValueId{in.value.index}].token),
                      in.copied);

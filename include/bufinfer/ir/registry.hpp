@@ -23,7 +23,7 @@ public:
       add(*definition);
     return *this;
   }
-  template <std::size_t N> Registry &addAll(const std::array<OpDefinition, N> &family) {
+  Registry &addAll(Span<OpDefinition> family) {
     for (const OpDefinition &definition : family)
       add(definition);
     return *this;
@@ -39,7 +39,7 @@ public:
   Span<const OpDefinition *> all() const { return added; }
 
 private:
-  std::vector<const OpDefinition *> added;
+  detail::Vector<const OpDefinition *> added;
   detail::TextMap<const OpDefinition *> definitions;
 };
 

@@ -3,6 +3,7 @@
 
 #include "bufinfer/ir/op_definition.hpp"
 #include "bufinfer/support/id.hpp"
+#include "bufinfer/support/shared.hpp"
 #include "bufinfer/support/side_table.hpp"
 #include "bufinfer/support/source.hpp"
 #include "bufinfer/support/vector.hpp"
@@ -90,7 +91,7 @@ struct Alias {
 
 /// What a module hands on to the one that is built from it.
 struct Heritage {
-  std::shared_ptr<Context> context = std::make_shared<Context>();
+  std::shared_ptr<Context> context = detail::makeShared<Context>();
   std::shared_ptr<const Source> source{};
   std::string names{};
   Vector<Location> locations{};

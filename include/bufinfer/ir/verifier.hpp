@@ -21,7 +21,7 @@ public:
   }
   BUFINFER_APART bool failAt(Op op, std::initializer_list<detail::Piece> message) {
     if (!error)
-      error = std::make_shared<const Diagnostic>(Diagnostic{
+      error = detail::share(Diagnostic{
           op.location(), detail::concat({"'", op.name(), "' op ", detail::concat(message)})});
     return false;
   }

@@ -225,8 +225,8 @@ private:
   }
 
   const Storage &store;
-  std::vector<std::uint8_t> defined; ///< By value: the walk has passed its definition.
-  std::vector<Scope> scopes;         ///< By region.
+  Vector<std::uint8_t> defined; ///< By value: the walk has passed its definition.
+  Vector<Scope> scopes;         ///< By region.
   Dominance dominance;
   std::uint16_t depth = 0;
   std::uint16_t floor = 0; ///< The depth of the innermost isolated region.

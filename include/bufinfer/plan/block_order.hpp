@@ -4,6 +4,7 @@
 #pragma once
 
 #include "bufinfer/plan/tables.hpp"
+#include "bufinfer/support/min_heap.hpp"
 
 namespace bufinfer::planning {
 
@@ -160,23 +161,18 @@ private:
   /// the one that is last in the first order.
   Vector<NodeId> oppositeOrder() {
     Table<NodeId, std::uint32_t> position(nodes.size());
-    Vector<std::uint32_t> ready;
+    detail::MinHeap ready; // Of how far each is from the end.
     for (std::uint32_t i = 0; i < finished.size(); ++i) {
       position[finished[i]] = i;
       if (nodes[finished[i]].waiting == 0)
-        ready.push_back(i);
+        ready.push(finished.size() - i, i);
     }
-    std::make_heap(ready.begin(), ready.end());
     Vector<NodeId> order;
     while (!ready.empty()) {
-      std::pop_heap(ready.begin(), ready.end());
-      const NodeId node = order.push_back(finished[ready.back()]);
-      ready.pop_back();
+      const NodeId node = order.push_back(finished[ready.pop().second]);
       for (LinkId l = nodes[node].next; l; l = links[l].next)
-        if (--nodes[links[l].to].waiting == 0) {
-          ready.push_back(position[links[l].to]);
-          std::push_heap(ready.begin(), ready.end());
-        }
+        if (--nodes[links[l].to].waiting == 0)
+          ready.push(finished.size() - position[links[l].to], position[links[l].to]);
     }
     assert(order.size() == nodes.size());
     return order;

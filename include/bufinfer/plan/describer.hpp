@@ -12,7 +12,7 @@ namespace bufinfer {
 class Description {
 public:
   /// The description of no program.
-  Description() : held(std::make_shared<const planning::Tables>()) {}
+  Description() : held(detail::makeShared<const planning::Tables>()) {}
   explicit Description(std::shared_ptr<const planning::Tables> tables) : held(std::move(tables)) {}
 
   const planning::Tables &tables() const { return *held; }
@@ -244,7 +244,7 @@ public:
     if (draft.error)
       return draft.error;
     // The tables move out, so that no later call can change them.
-    return Description(std::make_shared<const planning::Tables>(std::exchange(tables, {})));
+    return Description(detail::makeShared<const planning::Tables>(std::exchange(tables, {})));
   }
 
 private:

@@ -19,7 +19,7 @@ template <class T> bool append(Vector<T> &pool, List<T> &list, T item) {
 
 class Draft {
 public:
-  Draft(Context &context, Naming naming) : tables(std::make_shared<Tables>()) {
+  Draft(Context &context, Naming naming) : tables(detail::makeShared<Tables>()) {
     tables->context = &context;
     tables->naming = std::move(naming);
   }
@@ -76,7 +76,7 @@ public:
     if (error)
       return;
     const std::string subject = op ? "'" + tables->nameOf(op) + "'" : "the program";
-    error = std::make_shared<const Diagnostic>(
+    error = detail::share(
         Diagnostic{op ? tables->locationOf(op) : Location(),
                    "the description of " + subject + " is wrong: " + detail::concat(message)});
   }

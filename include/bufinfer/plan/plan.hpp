@@ -95,7 +95,7 @@ struct Outcome {
   Choices choices;
   Types types;
   Table<OpId, bool> needsWork; ///< See `Plan::leavesAlone`.
-  std::unique_ptr<const Aliasing> aliasing;
+  std::shared_ptr<const Aliasing> aliasing;
   /// The first use of each function that cannot be honoured. Choices and types are still complete.
   Vector<SharedDiagnostic> refusals;
   std::size_t numWrites = 0;
@@ -172,16 +172,16 @@ public:
   }
   /// The values that have an `allocatedBefore`.
   std::vector<Token> earlyValues() const {
-    std::vector<Token> all;
+    detail::Vector<Token> all;
     for (const planning::HomeId id :
          held ? held->choices.homes.ids() : detail::IdRange<planning::HomeId>())
       if (const planning::ValueId base = held->choices.homes[id].base;
           held->choices.values[base].allocatedBefore)
         all.push_back(tables()[base].token);
     const auto isLess = [](Token a, Token b) { return a.number() < b.number(); };
-    std::sort(all.begin(), all.end(), isLess);
-    all.erase(std::unique(all.begin(), all.end()), all.end());
-    return all;
+    detail::stableSort(all.begin(), all.end(), isLess);
+    // NOLINTNEXTLINE(modernize-return-braced-init-list): each pointer would become a token.
+    return std::vector<Token>(all.begin(), std::unique(all.begin(), all.end()));
   }
   /// How many operands are written, in place or not.
   std::size_t numWrites() const { return held ? held->numWrites : 0; }

@@ -30,8 +30,8 @@ namespace planning {
 class Planner {
 public:
   Planner(const Description &description, const PlanOptions &settings)
-      : tables(description.tables()), options(settings), outcome(std::make_shared<Outcome>()),
-        survey(std::make_unique<Survey>(tables, settings.plansLifetimes)), order(tables) {
+      : tables(description.tables()), options(settings), outcome(detail::makeShared<Outcome>()),
+        survey(detail::makeShared<Survey>(tables, settings.plansLifetimes)), order(tables) {
     outcome->description = description;
     outcome->options = settings;
   }
@@ -48,7 +48,7 @@ public:
     }
     outcome->choices = std::move(placed->choices);
     markWork();
-    outcome->aliasing = std::make_unique<PlacedAliasing>(std::move(survey), std::move(placed));
+    outcome->aliasing = detail::makeShared<PlacedAliasing>(std::move(survey), std::move(placed));
     return Plan(std::move(outcome));
   }
 
@@ -61,7 +61,7 @@ private:
   bool tryRound() {
     const std::size_t known = constraints.size();
     placed.reset(); // First, so that two are never held at once.
-    placed = std::make_unique<Placed>(*survey);
+    placed = detail::makeShared<Placed>(*survey);
     Round(*survey, options, constraints, *placed).run(order);
     for (const UseId use : constraints.pinnedUses()) {
       UseChoice &choice = placed->choices.uses[use];
@@ -109,10 +109,10 @@ private:
   const Tables &tables;
   const PlanOptions &options;
   std::shared_ptr<Outcome> outcome;
-  std::unique_ptr<Survey> survey;
+  std::shared_ptr<Survey> survey;
   CallOrder order;
   Constraints constraints;
-  std::unique_ptr<Placed> placed;
+  std::shared_ptr<Placed> placed;
 };
 
 } // namespace planning

@@ -42,10 +42,13 @@ struct ParameterFacts {
 
 namespace planning {
 
+using detail::allOf;
+using detail::anyOf;
 using detail::Buckets;
 using detail::count;
 using detail::IdRange;
 using detail::SparseTable;
+using detail::stableSort;
 using detail::Table;
 using detail::Vector;
 

@@ -64,8 +64,7 @@ protected:
 
   BUFINFER_APART void failAt(Location location, std::string message) {
     if (!error)
-      error =
-          std::make_shared<const Diagnostic>(Diagnostic{std::move(location), std::move(message)});
+      error = detail::share(Diagnostic{std::move(location), std::move(message)});
   }
 
   const BufferOps &ops;

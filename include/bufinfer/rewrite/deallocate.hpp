@@ -70,8 +70,8 @@ private:
 
   // Extra and dropped values.
 
-  static std::vector<Type> typesOf(Span<Extra> extras) {
-    std::vector<Type> types;
+  static Vector<Type> typesOf(Span<Extra> extras) {
+    Vector<Type> types;
     for (const Extra &extra : extras)
       types.push_back(extra.type);
     return types;
@@ -118,7 +118,7 @@ private:
     if (branch.is(*ops.lifetimes.branch))
       return changeOperands(branch, extras);
     const Block target = branch.successor(successor);
-    std::vector<Type> types = target.arguments().types();
+    Vector<Type> types(target.arguments().types());
     if (const Span<Extra> added = lifetimes.extraArguments(tokenOf(target));
         !added.empty() && isDefined(added[0]))
       types.resize(types.size() - added.size());

@@ -372,7 +372,7 @@ private:
     if (options.allowUnknownOps || isFilteredOut(argument.owner(), options.opFilter))
       return true;
     const Span<Links::Edge> edges = links->edgesTo(argument.block());
-    return std::any_of(edges.begin(), edges.end(), [&](const Links::Edge &edge) {
+    return anyOf(edges, [&](const Links::Edge &edge) {
       return isFilteredOut(Op(&input, edge.branch), options.opFilter);
     });
   }

@@ -96,13 +96,13 @@ protected:
   void setFunctionResults(Function function, Span<Value> kept, Span<Type> added) {
     const std::vector<Type> inputs = function.arguments().types();
     const Attribute oldAttributes = function.attr("res_attrs");
-    std::vector<Type> results;
-    std::vector<Attribute> attributes;
+    Vector<Type> results;
+    Vector<Attribute> attributes;
     for (const Value old : kept) {
       results.push_back(old.type());
       attributes.push_back(oldAttributes.elements()[old.index() - inputs.size()]);
     }
-    results.insert(results.end(), added.begin(), added.end());
+    results.append(added);
     attributes.resize(results.size(), context().emptyDictionary());
     OpData &data = store.ops[function.id().index];
     data.properties = context().dictionary(

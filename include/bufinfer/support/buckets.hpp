@@ -1,6 +1,7 @@
 // Many lists in one array, such as the edges of a graph by node.
 #pragma once
 
+#include "bufinfer/support/algorithms.hpp"
 #include "bufinfer/support/span.hpp"
 #include "bufinfer/support/vector.hpp"
 
@@ -33,7 +34,7 @@ public:
 
   /// After `sort`: puts one list that is not empty in ascending order.
   void sortList(std::size_t key) {
-    std::sort(items.begin() + starts[key], items.begin() + starts[key + 1]);
+    stableSort(items.begin() + starts[key], items.begin() + starts[key + 1]);
   }
 
   Span<T> operator[](std::size_t key) const {

@@ -5,7 +5,6 @@
 #include "bufinfer/support/id.hpp"
 
 #include <algorithm>
-#include <vector>
 
 namespace bufinfer::detail {
 
@@ -21,9 +20,9 @@ public:
       std::uint32_t next;
       std::uint32_t low;
     };
-    std::vector<std::uint32_t> position(nodes, kNone);
-    std::vector<std::uint32_t> open;
-    std::vector<Frame> path;
+    Vector<std::uint32_t> position(nodes, kNone);
+    Vector<std::uint32_t> open;
+    Vector<Frame> path;
     const auto enter = [&](std::uint32_t node) {
       position[node] = count(open);
       path.push_back({node, 0, count(open)});
@@ -50,7 +49,7 @@ public:
         }
         for (std::uint32_t i = done.low; i < open.size(); ++i)
           lists.add(component[open[i]] = total, open[i]);
-        open.resize(done.low);
+        open.dropTo(done.low);
         ++total;
       }
     }
@@ -67,11 +66,11 @@ public:
   bool isCycle(std::uint32_t index, const Buckets<std::uint32_t> &edges) const {
     const std::uint32_t first = members(index)[0];
     const Span<std::uint32_t> out = edges[first];
-    return members(index).size() > 1 || std::find(out.begin(), out.end(), first) != out.end();
+    return members(index).size() > 1 || contains(out, first);
   }
 
 private:
-  std::vector<std::uint32_t> component;
+  Vector<std::uint32_t> component;
   Buckets<std::uint32_t> lists;
   std::uint32_t total = 0;
 };

@@ -33,25 +33,41 @@ struct Location {
 
 namespace detail {
 
-/// One piece of a message: text, a number, or anything with a `str()`.
-struct Piece {
+/// One piece of a message: text, a number, or anything with a `str()`. It only refers to what it is
+/// made from, so a message costs its caller no strings to make and destroy. Use it as a parameter.
+class Piece {
+public:
   BUFINFER_APART Piece(const char *piece) : text(piece) {}
   BUFINFER_APART Piece(std::string_view piece) : text(piece) {}
-  BUFINFER_APART Piece(std::string piece) : text(std::move(piece)) {}
+  BUFINFER_APART Piece(const std::string &piece) : text(piece) {}
   template <class T>
-    requires std::is_integral_v<T>
-  BUFINFER_APART Piece(T number) : text(std::to_string(number)) {}
-  template <class T>
-    requires requires(const T &t) { t.str(); }
-  BUFINFER_APART Piece(const T &thing) : text(thing.str()) {}
+    requires std::is_integral_v<T> || requires(const T &t) { t.str(); }
+  BUFINFER_APART Piece(const T &piece) : thing(&piece), spell(spellAs<T>) {}
 
-  std::string text;
+  void appendTo(std::string &out) const {
+    if (spell)
+      out += spell(thing);
+    else
+      out += text;
+  }
+
+private:
+  template <class T> static std::string spellAs(const void *piece) {
+    if constexpr (std::is_integral_v<T>)
+      return std::to_string(*static_cast<const T *>(piece));
+    else
+      return std::string(static_cast<const T *>(piece)->str());
+  }
+
+  std::string_view text;
+  const void *thing = nullptr;
+  std::string (*spell)(const void *) = nullptr;
 };
 
 BUFINFER_APART inline std::string concat(std::initializer_list<Piece> pieces) {
   std::string text;
   for (const Piece &piece : pieces)
-    text += piece.text;
+    piece.appendTo(text);
   return text;
 }
 

@@ -70,11 +70,18 @@ private:
   }
 
   BUFINFER_APART void grow() {
-    Vector<Cell> old(cells.empty() ? 64 : 2 * cells.size());
-    old.swap(cells);
-    for (Cell &cell : old)
-      if (cell.tag != 0)
-        cells[probe(cell.tag, [](const Entry &) { return false; })] = std::move(cell);
+    Vector<Cell> larger;
+    larger.resize(cells.empty() ? 64 : 2 * cells.size());
+    const std::size_t mask = larger.size() - 1;
+    for (Cell &cell : cells) {
+      if (cell.tag == 0)
+        continue;
+      std::size_t at = cell.tag & mask;
+      while (larger[at].tag != 0)
+        at = (at + 1) & mask;
+      larger[at] = static_cast<Cell &&>(cell);
+    }
+    cells.swap(larger);
   }
 
   Vector<Cell> cells;

@@ -1,10 +1,11 @@
 // A priority queue of pairs of indices, least pair first.
 #pragma once
 
+#include "bufinfer/support/vector.hpp"
+
 #include <algorithm>
 #include <cstdint>
 #include <utility>
-#include <vector>
 
 namespace bufinfer::detail {
 
@@ -13,7 +14,7 @@ public:
   bool empty() const { return words.empty(); }
 
   /// The first index of the least pair.
-  std::uint32_t least() const { return static_cast<std::uint32_t>(~words.front() >> 32U); }
+  std::uint32_t least() const { return static_cast<std::uint32_t>(~words[0] >> 32U); }
 
   void push(std::uint32_t first, std::uint32_t second) {
     words.push_back(~((std::uint64_t{first} << 32U) | second));
@@ -28,7 +29,7 @@ public:
   }
 
 private:
-  std::vector<std::uint64_t> words; ///< Inverted, since a standard heap has its greatest on top.
+  Vector<std::uint64_t> words; ///< Inverted, since a standard heap has its greatest on top.
 };
 
 } // namespace bufinfer::detail

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bufinfer/support/diagnostic.hpp"
+#include "bufinfer/support/shared.hpp"
 
 #include <memory>
 #include <utility>
@@ -14,6 +15,10 @@ using SharedDiagnostic = std::shared_ptr<const Diagnostic>;
 template <class T> class Result;
 
 namespace detail {
+BUFINFER_APART inline SharedDiagnostic share(Diagnostic &&error) {
+  return makeShared<const Diagnostic>(std::move(error));
+}
+
 template <class T> inline constexpr bool kIsResult = false;
 template <class T> inline constexpr bool kIsResult<Result<T>> = true;
 } // namespace detail
@@ -22,7 +27,7 @@ template <class T> inline constexpr bool kIsResult<Result<T>> = true;
 template <class T> class [[nodiscard]] Result {
 public:
   Result(T value) : held(std::move(value)) {}
-  Result(Diagnostic error) : failure(std::make_shared<const Diagnostic>(std::move(error))) {}
+  Result(Diagnostic error) : failure(detail::share(std::move(error))) {}
   Result(SharedDiagnostic error) : failure(std::move(error)) {}
 
   explicit operator bool() const { return !failure; }

@@ -3,12 +3,12 @@
 
 #include "bufinfer/support/diagnostic.hpp"
 #include "bufinfer/support/id.hpp"
+#include "bufinfer/support/vector.hpp"
 
 #include <algorithm>
 #include <mutex>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace bufinfer {
 
@@ -26,7 +26,7 @@ public:
     if (offset > bytes.size())
       return {.file = fileName};
     std::call_once(indexed, [this] { indexLines(); });
-    const auto next = std::upper_bound(lineStarts.begin(), lineStarts.end(), offset);
+    const std::uint32_t *next = std::upper_bound(lineStarts.begin(), lineStarts.end(), offset);
     const std::uint32_t start = *(next - 1);
     const std::uint32_t column = offset - start;
     const std::uint32_t skipped = column > kExcerptBytes ? column - (kExcerptBytes / 2) : 0;
@@ -49,7 +49,7 @@ private:
   std::string bytes;
   std::uint32_t firstLine;
   mutable std::once_flag indexed;
-  mutable std::vector<std::uint32_t> lineStarts;
+  mutable detail::Vector<std::uint32_t> lineStarts;
 };
 
 } // namespace bufinfer

@@ -42,7 +42,7 @@ private:
 template <class Key, class T> class Table {
 public:
   Table() = default;
-  explicit Table(std::size_t size) : rows(size) {}
+  explicit Table(std::size_t size) { rows.resize(size); }
 
   T &operator[](Key id) {
     assert(id.index < rows.size());
@@ -65,7 +65,10 @@ public:
 
   void reserve(std::size_t size) { rows.reserve(size); }
   /// Starts over with `size` default rows.
-  void reset(std::size_t size = 0) { rows.assign(size, T()); }
+  void reset(std::size_t size = 0) {
+    rows.clear();
+    rows.resize(size);
+  }
 
 private:
   Vector<T> rows;

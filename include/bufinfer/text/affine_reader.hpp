@@ -32,7 +32,7 @@ public:
 
   /// The map of the expressions up to `close`.
   Attribute results(char close) {
-    std::vector<AffineExpr> list;
+    Vector<AffineExpr> list;
     if (in.peek() != close)
       do
         list.push_back(expression());
@@ -41,8 +41,8 @@ public:
   }
 
   /// Likewise, where an item may be a run of expressions, `keyword(a, b)`.
-  Attribute groupedResults(char close, std::string_view keyword, std::vector<std::int64_t> &sizes) {
-    std::vector<AffineExpr> list;
+  Attribute groupedResults(char close, std::string_view keyword, Vector<std::int64_t> &sizes) {
+    Vector<AffineExpr> list;
     while (sizes.empty() ? in.peek() != close : in.consume(',')) {
       const bool run = in.consume(keyword);
       if (run)
@@ -89,8 +89,8 @@ public:
   }
 
   /// Where each dimension and symbol is first spelled.
-  std::vector<const char *> dims;
-  std::vector<const char *> symbols;
+  Vector<const char *> dims;
+  Vector<const char *> symbols;
   bool allowsValues = false;
 
 private:

@@ -100,14 +100,14 @@ public:
   }
 
   /// A list in parentheses, or one type without them.
-  void resultTypes(std::vector<Type> &types) {
+  void resultTypes(Vector<Type> &types) {
     if (in.peek() == '(')
       typeList('(', ')', types);
     else
       types.push_back(type());
   }
 
-  void typeList(char open, char close, std::vector<Type> &types) {
+  void typeList(char open, char close, Vector<Type> &types) {
     in.list(open, close, [&] { types.push_back(type()); });
   }
 
@@ -196,13 +196,13 @@ private:
 
   BUFINFER_APART const Node *readType() {
     const char *start = in.cursor();
-    std::vector<Type> types;
+    Vector<Type> types;
     if (in.peek() == '!') {
       const Node *aliased = aliasOrDialect();
       return aliased ? aliased : context.opaqueType(dialectText(start)).raw();
     }
     if (in.peek() == '(') {
-      std::vector<Type> results;
+      Vector<Type> results;
       typeList('(', ')', types);
       in.expect("->");
       resultTypes(results);
@@ -301,7 +301,7 @@ private:
   }
 
   BUFINFER_APART const Node *readDictionary() {
-    std::vector<const Node *> parts;
+    Vector<const Node *> parts;
     in.expect('{');
     if (in.consume('}'))
       return nullptr;
@@ -310,8 +310,7 @@ private:
       const Attribute name = context.string(in.keywordOrString());
       if (name.text().empty())
         in.failAt(start, "expected valid attribute name");
-      parts.insert(parts.end(),
-                   {name.raw(), in.consume('=') ? attribute().raw() : context.unit().raw()});
+      parts.append({name.raw(), in.consume('=') ? attribute().raw() : context.unit().raw()});
     } while (in.consume(','));
     ++dictionaries;
     for (std::size_t i = 0; i < parts.size(); i += 2)
@@ -322,7 +321,7 @@ private:
   }
 
   BUFINFER_APART const Node *readArray() {
-    std::vector<Attribute> elements;
+    Vector<Attribute> elements;
     in.list('[', ']', [&] { elements.push_back(attribute()); });
     return context.array(elements).raw();
   }
@@ -391,7 +390,7 @@ private:
     if (element.width() != 1 && (element.width() == 0 || element.width() % 8 != 0))
       in.failAt(start, "expected an integer or float type whose bitwidth is a multiple of 8");
     Literals literals;
-    std::vector<std::int64_t> numbers;
+    Vector<std::int64_t> numbers;
     bool plain = element.is(Kind::Integer) && element.width() != 1;
     if (in.consume(':'))
       do {
@@ -399,7 +398,7 @@ private:
         if (element.width() == 1 && !in.sees("true") && !in.sees("false"))
           in.fail("expected 'true' or 'false' values for i1 type");
         literals.read(in);
-        plain = plain && valueOf(first, numbers.emplace_back());
+        plain = plain && valueOf(first, numbers.push_back(0));
       } while (in.consume(','));
     in.expect('>');
     literals.check(in, start, element);
@@ -457,7 +456,7 @@ private:
   TextMap<const Node *> aliases;
   TextMap<const Node *> seen;
   TextMap<const Node *> distincts; ///< By number.
-  std::vector<std::string_view> locationAliases;
+  Vector<std::string_view> locationAliases;
   SideTable<std::uint32_t> lastDictionary; ///< By name: the last dictionary that had it.
   std::uint64_t expansion = 0;
   std::uint64_t expansionLimit;

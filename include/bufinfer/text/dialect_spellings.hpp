@@ -3,6 +3,7 @@
 #pragma once
 
 #include "bufinfer/support/hash_map.hpp"
+#include "bufinfer/support/shared.hpp"
 #include "bufinfer/types/context.hpp"
 
 #include <memory>
@@ -48,7 +49,7 @@ private:
 
   std::string keyOf(std::string_view text, unsigned depth) {
     std::string key;
-    std::vector<Bracket> open;
+    Vector<Bracket> open;
     bool inShape = false; // The key ends in something like `4x8`.
     for (std::size_t at = 0; at < text.size();) {
       const char c = text[at];
@@ -82,7 +83,7 @@ private:
     return key;
   }
 
-  void noteBracket(char c, std::string &key, std::vector<Bracket> &open) {
+  void noteBracket(char c, std::string &key, Vector<Bracket> &open) {
     if (const std::size_t kind = std::string_view("<([{").find(c); kind != std::string_view::npos) {
       open.push_back({">)]}"[kind]});
     } else if (!open.empty() && c == open.back().closer) {
@@ -154,12 +155,12 @@ private:
   /// Gives a key an address and a number.
   Attribute keep(std::string_view key) {
     if (!keys)
-      keys = std::make_unique<Context>();
+      keys = makeShared<Context>();
     return keys->string(key);
   }
 
   std::uint64_t budget;
-  std::unique_ptr<Context> keys; ///< Apart from the module's, so that they end with the reading.
+  std::shared_ptr<Context> keys; ///< Apart from the module's, so that they end with the reading.
   TextMap<Alias> aliases;
   TextMap<std::string_view> firstByText;
   TextMap<std::string_view> firstByKey;

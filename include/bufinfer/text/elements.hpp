@@ -185,8 +185,8 @@ private:
 
 /// The elements of a `dense<...>` of integers that has been checked. Empty if it is something else,
 /// or has more than `most` elements.
-inline std::vector<std::int64_t> integersOf(Attribute dense, std::size_t most = kNone) {
-  std::vector<std::int64_t> numbers;
+inline Vector<std::int64_t> integersOf(Attribute dense, std::size_t most = kNone) {
+  Vector<std::int64_t> numbers;
   const auto size = static_cast<std::size_t>(dense.type().numElements());
   if (!dense.is(Kind::Opaque) || size > most)
     return numbers;

@@ -39,8 +39,8 @@ public:
   Vector<const Node *> properties;
   Vector<Region> regions;
   Vector<BlockId> successors;
-  std::vector<PendingArgument> arguments;
-  std::vector<std::int64_t> ints;
+  Vector<PendingArgument> arguments;
+  Vector<std::int64_t> ints;
 
 protected:
   ~ReaderState() = default;
@@ -158,7 +158,7 @@ public:
       opAttributes = dictionary;
       return;
     }
-    std::vector<NamedAttribute> entries(dictionary.numEntries());
+    Vector<NamedAttribute> entries(dictionary.numEntries());
     for (std::size_t i = 0; i < entries.size(); ++i)
       entries[i] = {dictionary.entryName(i), dictionary.entryValue(i)};
     const std::size_t total = opAttributes.numEntries() + entries.size();
@@ -211,7 +211,7 @@ public:
     const Attribute map = groups ? reader.groupedResults(close, groups->keyword, groups->sizes)
                                  : reader.results(close);
     const char *resume = in.cursor();
-    for (const std::vector<const char *> *names : {&reader.dims, &reader.symbols})
+    for (const Vector<const char *> *names : {&reader.dims, &reader.symbols})
       for (std::size_t i = 0; i < names->size() && !in.failed(); ++i) {
         in.moveTo((*names)[i]);
         operand(group);
@@ -270,7 +270,7 @@ public:
   void successor() override { state.successors.push_back(state.scopes.label().id()); }
 
 private:
-  std::vector<std::int64_t> &scratchInts() override { return state.ints; }
+  Vector<std::int64_t> &scratchInts() override { return state.ints; }
 
   /// MLIR refuses this for some ops, and for others lets `{...}` overrule what the syntax says.
   void refuseRestated(Span<const Node *> parts, const char *start) {

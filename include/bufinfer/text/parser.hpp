@@ -121,7 +121,7 @@ private:
       in.failAt(nameStart, "the text implies more results than the limit");
     if (named != 0 && made)
       nameResults(made, named, firstGroup, start);
-    groups.resize(firstGroup);
+    groups.dropTo(firstGroup);
   }
 
   /// `%a, %b:2 =`; returns how many results that is.
@@ -290,7 +290,7 @@ private:
   }
 
   const Registry &registry;
-  std::vector<ResultGroup> groups;
+  Vector<ResultGroup> groups;
   std::string_view dialect = "builtin";
   std::string qualified;
   unsigned depth = 0;
@@ -314,7 +314,7 @@ BUFINFER_API Result<Module> parse(const std::shared_ptr<const Source> &source,
 }
 
 BUFINFER_API Result<Module> parse(std::string text, const Registry &registry, std::string name) {
-  return parse(std::make_shared<const Source>(std::move(name), std::move(text)), registry);
+  return parse(detail::makeShared<const Source>(std::move(name), std::move(text)), registry);
 }
 
 } // namespace bufinfer

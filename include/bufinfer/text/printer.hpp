@@ -31,8 +31,7 @@ namespace detail {
 class OpPrinter final : public Syntax {
 public:
   /// Prints `op`, from the start of a line that is `depth` regions deep.
-  BUFINFER_HOT static void print(Writer &out, std::vector<std::int64_t> &ints, Op op,
-                                 unsigned depth) {
+  BUFINFER_HOT static void print(Writer &out, Vector<std::int64_t> &ints, Op op, unsigned depth) {
     OpPrinter printer(out, ints, op, depth);
     printer.resultNames();
     if (op.data().generic || !op.definition().hasCustomForm()) {
@@ -112,8 +111,8 @@ public:
 
   Attribute affineOperands(unsigned group, Attribute map, char /*close*/,
                            AffineGroups *groups) override {
-    std::vector<std::string> dims(map.numDims());
-    std::vector<std::string> symbols(map.numSymbols());
+    Vector<std::string> dims(map.numDims());
+    Vector<std::string> symbols(map.numSymbols());
     for (std::string &name : dims)
       name = out.nameOf(next(group, printedOperands));
     for (std::string &name : symbols)
@@ -169,10 +168,10 @@ public:
 private:
   using Counters = std::array<std::uint32_t, Signature::kMaxGroups>;
 
-  OpPrinter(Writer &output, std::vector<std::int64_t> &scratch, Op op, unsigned nesting)
+  OpPrinter(Writer &output, Vector<std::int64_t> &scratch, Op op, unsigned nesting)
       : Syntax(op.definition(), op.context(), op), out(output), ints(scratch), depth(nesting) {}
 
-  std::vector<std::int64_t> &scratchInts() override { return ints; }
+  Vector<std::int64_t> &scratchInts() override { return ints; }
 
   Value next(unsigned group, Counters &counters) const {
     return op().group(group)[counters[group % Signature::kMaxGroups]++];
@@ -260,7 +259,7 @@ private:
   }
 
   Writer &out;
-  std::vector<std::int64_t> &ints;
+  Vector<std::int64_t> &ints;
   unsigned depth;
   bool isGeneric = false;
   bool namedArguments = false; ///< Of the next region.
@@ -280,7 +279,7 @@ BUFINFER_HOT inline void printModule(const Module &module, const TextSink &sink)
         out.alias(alias);
   };
   aliases(false);
-  std::vector<std::int64_t> ints;
+  Vector<std::int64_t> ints;
   for (const Op op : module.body().ops()) {
     out.glue();
     OpPrinter::print(out, ints, op, 0);

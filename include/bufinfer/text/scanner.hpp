@@ -205,8 +205,7 @@ public:
   }
   BUFINFER_APART void failAt(const char *place, std::string_view message) {
     if (!error)
-      error = std::make_shared<const Diagnostic>(
-          Diagnostic{source.locate(offsetOf(place)), std::string(message)});
+      error = share(Diagnostic{source.locate(offsetOf(place)), std::string(message)});
     tokenEnd = at = end;
   }
 

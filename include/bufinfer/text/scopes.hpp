@@ -48,12 +48,12 @@ public:
         forward[kept++] = reference;
       }
     }
-    forward.resize(kept);
+    forward.dropTo(kept);
     for (std::uint32_t i = mark.labels; i < forwardLabels.size(); ++i)
       if (!forwardLabels[i].region())
         in.failAt(in.placeOf(forwardLabels[i].data().name.offset - 1),
                   "reference to an undefined block");
-    forwardLabels.resize(mark.labels);
+    forwardLabels.dropTo(mark.labels);
     open[scope.index] = false;
     scope = mark.outer;
   }
@@ -169,8 +169,8 @@ private:
   SideTable<bool> open; ///< By region.
   HashTable<Group> values;
   HashTable<Label> labels;
-  std::vector<Reference> forward;
-  std::vector<Block> forwardLabels;
+  Vector<Reference> forward;
+  Vector<Block> forwardLabels;
 };
 
 } // namespace bufinfer::detail

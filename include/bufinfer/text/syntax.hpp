@@ -20,7 +20,7 @@ namespace bufinfer {
 /// Splits a list of affine expressions into runs, each spelled `keyword(a, b)` or just `a`.
 struct AffineGroups {
   std::string_view keyword;
-  std::vector<std::int64_t> sizes;
+  detail::Vector<std::int64_t> sizes;
 };
 
 /// Operands go by the number of their group in the op's signature. Attributes that the form spells
@@ -292,7 +292,7 @@ public:
                                    std::string_view open = "[", std::string_view close = "]",
                                    Type element = {}) {
     const Ints held = property(name).ints();
-    std::vector<std::int64_t> &numbers = scratchInts();
+    detail::Vector<std::int64_t> &numbers = scratchInts();
     numbers.clear();
     token(open);
     for (std::size_t i = 0; item(i, held.size(), close); ++i) {
@@ -329,7 +329,7 @@ protected:
   ~Syntax() = default;
 
 private:
-  virtual std::vector<std::int64_t> &scratchInts() = 0;
+  virtual detail::Vector<std::int64_t> &scratchInts() = 0;
 
   Attribute set(std::string_view name, Attribute value) {
     setProperty(name, value);

@@ -169,8 +169,8 @@ private:
   std::size_t used = 0;
   bool tight = true;
   std::string prefix = "_";
-  std::vector<std::string_view> aliases; ///< By node.
-  SideTable<Spelled> spellings;          ///< By node.
+  Vector<std::string_view> aliases; ///< By node.
+  SideTable<Spelled> spellings;     ///< By node.
   std::string spelledText;
 };
 

@@ -19,7 +19,7 @@ public:
 
   /// The map from `dims` dimensions to the last `results` of them.
   Attribute minorIdentityMap(std::size_t dims, std::size_t results) {
-    std::vector<AffineExpr> kept;
+    detail::Vector<AffineExpr> kept;
     for (std::size_t i = dims - std::min(dims, results); i < dims; ++i)
       kept.push_back(dim(i));
     return context.affineMap(dims, 0, kept);

@@ -32,8 +32,7 @@ inline bool isMemRefElement(Type element) {
     return !element.isTensor() && !element.is(Kind::Tuple) && !element.is(Kind::Function);
   const std::string_view spelling = element.node().text;
   return spelling != "none" && !spelling.starts_with("!ptr.ptr_metadata") &&
-         std::find(kWithoutElements.begin(), kWithoutElements.end(), dialectOf(spelling)) ==
-             kWithoutElements.end();
+         !contains(kWithoutElements, dialectOf(spelling));
 }
 
 } // namespace detail

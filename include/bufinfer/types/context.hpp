@@ -179,8 +179,8 @@ public:
       parts[size++] = value.raw();
     };
     for (std::size_t i = 0; i < base.numEntries(); ++i)
-      if (std::none_of(entries.begin(), entries.end(),
-                       [&](const NamedAttribute &e) { return e.name == base.entryName(i); }))
+      if (!detail::anyOf(entries,
+                         [&](const NamedAttribute &e) { return e.name == base.entryName(i); }))
         add(base.node().parts[2 * i], base.entryValue(i));
     for (const NamedAttribute &entry : entries)
       if (entry.value)

@@ -1,6 +1,7 @@
 // Sizes, strides and offsets: numbers that may be dynamic, and arithmetic that never overflows.
 #pragma once
 
+#include "bufinfer/support/algorithms.hpp"
 #include "bufinfer/support/limits.hpp"
 #include "bufinfer/support/span.hpp"
 

@@ -44,7 +44,8 @@ private:
     if (size == 0)
       return nullptr;
     T *to = static_cast<T *>(arena.allocate(size * sizeof(T), alignof(T))); // NOLINT(*-sizeof-*)
-    std::uninitialized_copy_n(from, size, to);
+    for (std::size_t i = 0; i < size; ++i)
+      new (static_cast<void *>(to + i)) T(from[i]);
     return to;
   }
 

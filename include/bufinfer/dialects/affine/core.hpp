@@ -199,7 +199,7 @@ inline constexpr std::array<std::string_view, 2> kParallelGroups{"lowerBoundsGro
 inline void stepsAndReductions(Syntax &s, std::uint32_t rank) {
   Context &context = s.context();
   const auto heldSteps = s.property("steps").elements();
-  std::vector<Attribute> steps;
+  family::Vector<Attribute> steps;
   if (s.optional("step", true)) {
     s.token("(");
     for (std::size_t i = 0; s.item(i, heldSteps.size(), ")"); ++i)
@@ -210,17 +210,17 @@ inline void stepsAndReductions(Syntax &s, std::uint32_t rank) {
   }
   s.setProperty("steps", context.array(steps));
   const auto heldKinds = s.property("reductions").elements();
-  std::vector<Attribute> kinds;
+  family::Vector<Attribute> kinds;
   if (s.optional("reduce", !heldKinds.empty())) {
     s.token("(");
     for (std::size_t i = 0; s.item(i, heldKinds.size()); ++i) {
       const auto &names = family::kAtomicKinds;
       const auto held = static_cast<std::size_t>(heldKinds[i].integer()) % names.size();
       const std::string_view name = s.attributeValue(context.string(names[held])).text();
-      const auto *found = std::find(names.begin(), names.end(), name);
-      if (found == names.end())
+      const std::size_t kind = bufinfer::detail::positionOf(names, name);
+      if (kind == names.size())
         s.fail("invalid reduction value");
-      kinds.push_back(context.integer(found - names.begin()));
+      kinds.push_back(context.integer(std::int64_t(kind)));
     }
     s.token(")");
   }
@@ -256,7 +256,8 @@ inline bool verifyParallel(Op op, Verifier &v) {
   for (unsigned side = 0; side < 2; ++side) {
     const Attribute map = op.attr(kParallelMaps[side]);
     const Attribute held = op.attr(kParallelGroups[side]);
-    const std::vector<std::int64_t> groups = bufinfer::detail::integersOf(held, variables.size());
+    const family::Vector<std::int64_t> groups =
+        bufinfer::detail::integersOf(held, variables.size());
     std::int64_t total = 0;
     for (const std::int64_t size : groups)
       total = size > 0 ? addOrDynamic(total, size) : kDynamic;

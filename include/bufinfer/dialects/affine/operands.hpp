@@ -58,7 +58,7 @@ inline Role roleOf(Value value, Verifier &v) {
     const Role own = ownRole(asked);
     return own != Role::NotAsked ? own : Role(v.marks.lookup(asked.id().index));
   };
-  std::vector<Use> stack;
+  family::Vector<Use> stack;
   const auto enter = [&](Value asked) {
     for (const Value result : asked.owner().results())
       v.marks[result.id().index] = std::uint8_t(Role::Neither); // Until it is done.

@@ -29,7 +29,7 @@ struct Enumeration {
     std::string_view found;
     do {
       found = word(text);
-      if (std::find(cases.begin(), cases.end(), found) == cases.end())
+      if (!detail::contains(cases, found))
         return {};
     } while (combines && skip(text, ','));
     return (!opened || skip(text, '>')) && (!wrapped || skip(text, '>')) ? found : "";

@@ -14,6 +14,8 @@
 
 namespace bufinfer::family {
 
+using bufinfer::detail::Vector;
+
 /// `OpDefinition::rewrite` for an op that takes buffers as well as tensors.
 inline void convert(Op op, Rewriter &r) { r.convert(op); }
 
@@ -191,8 +193,7 @@ inline bool verifySymbol(Op op, Verifier &v) {
 inline bool verifyPrefixes(Verifier &v, Attribute dictionary, Span<std::string_view> exempt = {}) {
   for (std::size_t i = 0; i < dictionary.numEntries(); ++i)
     if (const std::string_view name = dictionary.entryName(i);
-        name.find('.') == std::string_view::npos &&
-        std::find(exempt.begin(), exempt.end(), name) == exempt.end())
+        name.find('.') == std::string_view::npos && !detail::contains(exempt, name))
       return v.fail(
           {"can only have attributes with dialect-prefixed names here, found '", name, "'"});
   return true;

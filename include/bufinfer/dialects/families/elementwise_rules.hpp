@@ -37,15 +37,14 @@ inline void elementwiseRewrite(Op op, Rewriter &r) {
     if (op.operand(i).type().isTensor())
       inputs.push_back(r.operand(op, i));
   std::vector<Value> outputs;
-  std::vector<Type> resultElements;
+  Vector<Type> resultElements;
   for (const Value result : op.results()) {
     const MemRefType type = r.bufferTypeOf(result);
     outputs.push_back(r.allocateResult(result, r.dynamicSizes(inputs.front(), type)));
     resultElements.push_back(type.element());
   }
-  const std::vector<Attribute> maps(
-      inputs.size() + outputs.size(),
-      AffineBuilder(r.context()).identityMap(op.result().type().rank()));
+  const Vector<Attribute> maps(inputs.size() + outputs.size(),
+                               AffineBuilder(r.context()).identityMap(op.result().type().rank()));
   linalg::parallelGeneric(r, inputs, outputs, maps, [&](ValueRange elements) {
     std::vector<Value> scalars;
     std::uint32_t next = 0;

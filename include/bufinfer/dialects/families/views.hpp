@@ -31,8 +31,9 @@ struct MixedList {
   std::vector<Value> values;
 };
 
-inline std::vector<Index> mixed(Ints numbers, Values values) {
-  std::vector<Index> all;
+/// The indices that `numbers` stand for, with the next of `values` for each `kDynamic`.
+inline Vector<Index> mixed(Ints numbers, Values values) {
+  Vector<Index> all;
   std::size_t next = 0;
   for (const std::int64_t number : numbers)
     all.push_back(number == kDynamic ? Index(values[next++]) : Index(number));
@@ -107,14 +108,14 @@ BUFINFER_HOT inline bool verifyWindow(Op op, Verifier &v, unsigned group, Type w
 inline Op createWindowed(Builder &b, const OpDefinition &definition, Span<Value> front,
                          Span<Type> results, Span<Index> offsets, Span<Index> sizes,
                          Span<Index> strides) {
-  const std::vector<Index> ones(strides.empty() ? sizes.size() : 0, 1);
+  const Vector<Index> ones(strides.empty() ? sizes.size() : 0, 1);
   const std::array<MixedList, 3> lists{MixedList(offsets), MixedList(sizes),
                                        MixedList(strides.empty() ? ones : strides)};
-  std::vector<Values> operands;
+  Vector<Values> operands;
   for (const Value &value : front)
-    operands.emplace_back(Span<Value>(&value, 1));
+    operands.push_back(Span<Value>(&value, 1));
   for (const MixedList &list : lists)
-    operands.emplace_back(list.values);
+    operands.push_back(list.values);
   Context &context = b.context();
   return b.create(definition, {.operands = operands,
                                .results = results,
@@ -133,10 +134,10 @@ inline Dims groupsOf(Op op) {
 }
 
 inline Attribute reassociation(Context &context, Ints groups) {
-  std::vector<Attribute> outer;
+  Vector<Attribute> outer;
   std::int64_t dim = 0;
   for (const std::int64_t size : groups) {
-    std::vector<Attribute> inner;
+    Vector<Attribute> inner;
     while (std::cmp_less(inner.size(), size) && std::cmp_less_equal(dim, limits::kRank))
       inner.push_back(context.integer(dim++));
     outer.push_back(context.array(inner));

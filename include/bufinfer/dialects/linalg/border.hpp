@@ -9,8 +9,8 @@ namespace bufinfer::linalg::detail {
 template <class Fill>
 void forEachStripAround(Builder &b, Value buffer, Ints offsets, Ints sizes, const Fill &fill) {
   const Ints shape = buffer.type().shape();
-  std::vector<Index> from(shape.size(), 0);
-  std::vector<Index> extent(shape.begin(), shape.end());
+  family::Vector<Index> from(shape.size(), 0);
+  family::Vector<Index> extent = family::mixed(shape, {});
   for (std::size_t dim = 0; dim < shape.size(); ++dim) {
     const std::int64_t end = offsets[dim] + sizes[dim];
     for (const auto &[offset, size] :

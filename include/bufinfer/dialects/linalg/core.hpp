@@ -67,7 +67,7 @@ inline void strayAttributes(Syntax &s) {
 /// `ins(%a : type)`, or nothing, for at most `size` operands of `group`. Their types are added to
 /// `types` unless that is null.
 inline void operandGroup(Syntax &s, std::string_view keyword, unsigned group,
-                         std::uint32_t size = kNone, std::vector<Type> *types = nullptr) {
+                         std::uint32_t size = kNone, Vector<Type> *types = nullptr) {
   if (!s.optional(keyword, s.left(group) != 0))
     return;
   s.glued("(");
@@ -342,8 +342,33 @@ inline void addCoreTo(Registry &registry) {
 
 namespace detail {
 
-inline std::vector<Type> resultsFor(Value output) {
-  return output.type().isTensor() ? std::vector{output.type()} : std::vector<Type>();
+inline Vector<Type> resultsFor(Values outputs) {
+  Vector<Type> results;
+  for (const Value output : outputs)
+    if (output.type().isTensor())
+      results.push_back(output.type());
+  return results;
+}
+
+/// The arguments of the body of a `generic`.
+inline Vector<Type> elementsOf(Values inputs, Values outputs) {
+  Vector<Type> elements;
+  for (const Value input : inputs)
+    elements.push_back(input.type().element());
+  for (const Value output : outputs)
+    elements.push_back(output.type().element());
+  return elements;
+}
+
+inline Op createParallelGeneric(Builder &b, Values inputs, Values outputs, Span<Attribute> maps,
+                                Region body) {
+  Context &context = b.context();
+  const Vector<Attribute> loops(maps.empty() ? 0 : maps[0].numDims(), context.string("parallel"));
+  return b.create(kGeneric, {.operands = {inputs, outputs},
+                             .results = resultsFor(outputs),
+                             .properties = b.dictionary({{"indexing_maps", context.array(maps)},
+                                                         {"iterator_types", context.array(loops)}}),
+                             .regions = {body}});
 }
 
 } // namespace detail
@@ -388,34 +413,18 @@ inline Value index(Builder &b, std::size_t dim, Op replaced = {}) {
 template <class Body>
 Op parallelGeneric(Builder &b, Values inputs, Values outputs, Span<Attribute> maps,
                    const Body &body) {
-  Context &context = b.context();
-  std::vector<Type> elements;
-  std::vector<Type> results;
-  for (const Value input : inputs)
-    elements.push_back(input.type().element());
-  for (const Value output : outputs) {
-    elements.push_back(output.type().element());
-    if (output.type().isTensor())
-      results.push_back(output.type());
-  }
-  const Region region = b.region(elements, [&](ValueRange arguments) {
+  const Region region = b.region(detail::elementsOf(inputs, outputs), [&](ValueRange arguments) {
     const std::vector<Value> yielded = family::yieldedBy(body, arguments);
     b.create(kYield, {.operands = {yielded}});
   });
-  const std::vector<Attribute> loops(maps.empty() ? 0 : maps[0].numDims(),
-                                     context.string("parallel"));
-  return b.create(kGeneric, {.operands = {inputs, outputs},
-                             .results = results,
-                             .properties = b.dictionary({{"indexing_maps", context.array(maps)},
-                                                         {"iterator_types", context.array(loops)}}),
-                             .regions = {region}});
+  return detail::createParallelGeneric(b, inputs, outputs, maps, region);
 }
 
 /// A `generic` over operands of one shape. `body` takes one element of each, the output's last,
 /// and returns the output's new element. The result is null if `output` is a memref.
 template <class Body> Value elementwise(Builder &b, Values inputs, Value output, const Body &body) {
-  const std::vector<Attribute> maps(inputs.size() + 1,
-                                    AffineBuilder(b.context()).identityMap(output.type().rank()));
+  const family::Vector<Attribute> maps(
+      inputs.size() + 1, AffineBuilder(b.context()).identityMap(output.type().rank()));
   return parallelGeneric(b, inputs, output, maps, body).result();
 }
 

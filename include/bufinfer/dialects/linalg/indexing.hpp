@@ -10,6 +10,11 @@
 
 namespace bufinfer::linalg::detail {
 
+using bufinfer::detail::anyOf;
+using bufinfer::detail::contains;
+using bufinfer::detail::positionOf;
+using bufinfer::detail::Vector;
+
 /// Loops index tensors and memrefs. Any other operand, a vector too, is one element.
 inline bool isIndexed(Type type) { return type.isTensor() || type.isMemRef(); }
 inline Type elementOf(Type type) { return isIndexed(type) ? type.element() : type; }

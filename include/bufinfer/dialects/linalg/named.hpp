@@ -92,10 +92,12 @@ inline Value unconverted(Value value, Block body) {
 
 /// Whether `body` yields its last argument plus the product of the others.
 inline bool addsProduct(Block body) {
-  constexpr std::array<std::array<std::string_view, 2>, 4> rings{{{"arith.addf", "arith.mulf"},
-                                                                  {"arith.addi", "arith.muli"},
-                                                                  {"arith.ori", "arith.andi"},
-                                                                  {"complex.add", "complex.mul"}}};
+  const auto isRing = [](std::string_view add, std::string_view multiply) {
+    return (add == "arith.addf" && multiply == "arith.mulf") ||
+           (add == "arith.addi" && multiply == "arith.muli") ||
+           (add == "arith.ori" && multiply == "arith.andi") ||
+           (add == "complex.add" && multiply == "complex.mul");
+  };
   const auto partner = [&](Op op, Value known) {
     const Value left = unconverted(op.operand(0), body);
     const Value right = unconverted(op.operand(1), body);
@@ -106,8 +108,7 @@ inline bool addsProduct(Block body) {
   const Op sum = unconverted(body.terminator().operand(0), body).definingOp();
   const Op product = partner(sum, body.argument(2)).definingOp();
   return partner(product, body.argument(0)) == body.argument(1) &&
-         std::find(rings.begin(), rings.end(), std::array{sum.name(), product.name()}) !=
-             rings.end();
+         isRing(sum.name(), product.name());
 }
 
 /// Checks the body if it is spelled out, and otherwise that it can be built for these elements.

@@ -16,12 +16,11 @@ struct PackedDim {
   bool mayBeShort = false; ///< Its last tile may reach past the end of the plain buffer.
 };
 
-inline std::vector<PackedDim> packedDims(Op op, Type plain, Values dynamicTiles) {
+inline Vector<PackedDim> packedDims(Op op, Type plain, Values dynamicTiles) {
   const Ints order = op.attr("outer_dims_perm").ints();
   const Ints positions = op.attr("inner_dims_pos").ints();
-  const std::vector<Index> tiles =
-      family::mixed(op.attr("static_inner_tiles").ints(), dynamicTiles);
-  std::vector<PackedDim> dims(plain.rank());
+  const Vector<Index> tiles = family::mixed(op.attr("static_inner_tiles").ints(), dynamicTiles);
+  Vector<PackedDim> dims(plain.rank());
   for (std::size_t outer = 0; outer < dims.size(); ++outer)
     dims[order.empty() ? outer : std::size_t(order[outer])].outer = outer;
   for (std::size_t i = 0; i < tiles.size(); ++i) {
@@ -39,15 +38,14 @@ inline std::vector<PackedDim> packedDims(Op op, Type plain, Values dynamicTiles)
 
 /// Whether an affine map relates the two buffers: all tiles are full, and have static sizes.
 inline bool hasWholeStaticTiles(Span<PackedDim> dims) {
-  return std::none_of(dims.begin(), dims.end(), [](const PackedDim &dim) {
-    return dim.mayBeShort || dim.tile.number == kDynamic;
-  });
+  return !anyOf(dims,
+                [](const PackedDim &dim) { return dim.mayBeShort || dim.tile.number == kDynamic; });
 }
 
 /// From a position in the packed buffer to the one in the plain buffer, for such tiles.
 inline Attribute plainPositionMap(Context &context, Span<PackedDim> dims, std::size_t packedRank) {
   AffineBuilder affine(context);
-  std::vector<AffineExpr> position;
+  Vector<AffineExpr> position;
   for (const PackedDim &dim : dims) {
     const AffineExpr start = affine.mul(affine.dim(dim.outer), affine.constant(dim.tile.number));
     position.push_back(dim.tiled ? affine.add(start, affine.dim(dim.inner)) : start);
@@ -109,7 +107,7 @@ inline void rewritePack(Op op, Rewriter &r) {
   const Value packed = r.operand(op, 1);
   const Value padding = op.group(2).empty() ? Value() : r.lookup(op.group(2)[0]);
   const std::size_t rank = packed.type().rank();
-  std::vector<PackedDim> dims = packedDims(op, plain.type(), r.group(op, 3));
+  Vector<PackedDim> dims = packedDims(op, plain.type(), r.group(op, 3));
   std::vector<Value> sizes;
   for (PackedDim &dim : dims) {
     dim.mayBeShort =
@@ -133,7 +131,7 @@ inline void rewriteUnpack(Op op, Rewriter &r) {
   const Value packed = r.operand(op, 0);
   const Value plain = r.operand(op, 1);
   const std::size_t rank = packed.type().rank();
-  const std::vector<PackedDim> dims = packedDims(op, plain.type(), r.group(op, 2));
+  const Vector<PackedDim> dims = packedDims(op, plain.type(), r.group(op, 2));
   if (hasWholeStaticTiles(dims))
     parallelGeneric(
         r, packed, plain,

@@ -13,9 +13,9 @@ inline bool hasHalves(const OpDefinition &definition) { return definition.operan
 
 /// `ins(...) outs(...) list = [...] {...}`, where `list` is the op's `data`, if it has any. Returns
 /// the types of the operands.
-inline std::vector<Type> primitiveOperands(Syntax &s) {
+inline Vector<Type> primitiveOperands(Syntax &s) {
   const bool halves = hasHalves(s.definition());
-  std::vector<Type> types;
+  Vector<Type> types;
   types.reserve(4);
   strayProperties(s);
   strayAttributes(s);
@@ -48,10 +48,10 @@ inline void readShortBody(Syntax &s) {
   const std::string_view name = s.word({});
   const Attribute attributes = s.dictionary({});
   s.token("}");
-  std::vector<Type> types = primitiveOperands(s);
+  Vector<Type> types = primitiveOperands(s);
   for (Type &type : types)
     type = elementOf(type);
-  std::vector<std::uint32_t> operands;
+  Vector<std::uint32_t> operands;
   if (hasHalves(s.definition()))
     operands.push_back(std::uint32_t(types.size() - 1));
   for (std::uint32_t i = 0; i + 1 < types.size(); ++i)
@@ -99,7 +99,7 @@ inline bool verifyDropped(Op op, Verifier &v, Type wide, Type narrow) {
     return v.fail({"expects distinct dimensions in the range [0, ", wide.rank(), ")"});
   Dims kept;
   for (std::uint32_t dim = 0; dim < wide.rank(); ++dim)
-    if (std::find(dropped.begin(), dropped.end(), dim) == dropped.end())
+    if (!contains(dropped, std::int64_t(dim)))
       kept.push_back(wide.shape()[dim]);
   return Ints(kept) == narrow.shape() ||
          v.fail({"expects '", narrow, "' to be '", wide, "' without the listed dimensions"});

@@ -73,8 +73,7 @@ inline bool verifyPackingLists(Op op, Verifier &v, std::uint32_t rank, ValueRang
 inline bool needsPadding(Op op, std::int64_t dim, std::int64_t tile) {
   const std::int64_t size = op.operand(0).type().shape()[std::size_t(dim)];
   const Ints order = op.attr("outer_dims_perm").ints();
-  const std::int64_t outer =
-      order.empty() ? dim : std::find(order.begin(), order.end(), dim) - order.begin();
+  const std::int64_t outer = order.empty() ? dim : std::int64_t(positionOf(order, dim));
   const std::int64_t divisor =
       tile == kDynamic ? op.operand(1).type().shape()[std::size_t(outer)] : tile;
   return size != kDynamic && divisor != kDynamic && divisor != 0 && size % divisor != 0;

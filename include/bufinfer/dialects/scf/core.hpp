@@ -158,7 +158,7 @@ inline constexpr OpDefinition kIndexSwitch{
             for (std::size_t i = 0; s.item(i, s.op().results().size()); ++i)
               s.resultType();
           const Ints held = s.property("cases").ints();
-          std::vector<std::int64_t> cases;
+          family::Vector<std::int64_t> cases;
           for (s.newline(); s.optional("case", cases.size() < held.size()); s.newline()) {
             cases.push_back(s.number(s.reading() ? 0 : held[cases.size()]));
             s.region();
@@ -170,8 +170,8 @@ inline constexpr OpDefinition kIndexSwitch{
     .verify =
         [](Op op, Verifier &v) {
           const Ints held = op.attr("cases").ints();
-          std::vector<std::int64_t> cases(held.begin(), held.end());
-          std::sort(cases.begin(), cases.end());
+          family::Vector<std::int64_t> cases(held);
+          bufinfer::detail::stableSort(cases.begin(), cases.end());
           bool filled = cases.size() + 1 == op.numRegions();
           for (std::uint32_t i = 0; i < op.numRegions(); ++i)
             filled = filled && op.body(i);
@@ -207,8 +207,8 @@ template <class Body>
 ValueRange forLoop(Builder &b, Value lower, Value upper, Value step, Values inits,
                    const Body &body) {
   const std::vector<Type> results = inits.types();
-  std::vector<Type> arguments = results;
-  arguments.insert(arguments.begin(), lower.type());
+  family::Vector<Type> arguments(1, lower.type());
+  arguments.append(results);
   const Region region =
       yieldingRegion(b, arguments, [&](ValueRange all) { return body(all[0], all.slice(1)); });
   return b

@@ -84,7 +84,7 @@ inline bool verifyForall(Op op, Verifier &v) {
 
 /// A `forall` of at most one thread does not repeat.
 inline Runs forallRuns(Op op) {
-  std::array<std::vector<Index>, 3> bounds;
+  std::array<family::Vector<Index>, 3> bounds;
   for (unsigned group = 0; group < 3; ++group)
     bounds[group] = family::mixed(op.attr(kBounds[group]).ints(), op.group(group));
   const auto valueOf = [](const Index &index) {
@@ -129,7 +129,7 @@ inline void rewriteForall(Op op, Rewriter &r) {
               r.seesOriginal(shared) ? r.lookup(op.operand(firstOutput + result.index())) : buffer);
   }
   const Region body =
-      r.region(std::vector<Type>(rank, r.context().index()), [&](ValueRange variables) {
+      r.region(family::Vector<Type>(rank, r.context().index()), [&](ValueRange variables) {
         for (const Value variable : variables)
           r.mirror(op.body().argument(variable.index()), variable);
         r.inlineBody(op.body());
@@ -244,8 +244,8 @@ ValueRange forall(Builder &b, Span<Index> sizes, Values outputs, const Body &bod
   Context &context = b.context();
   const family::MixedList upper(sizes);
   const std::vector<Type> results = outputs.types();
-  std::vector<Type> arguments(sizes.size(), context.index());
-  arguments.insert(arguments.end(), results.begin(), results.end());
+  family::Vector<Type> arguments(sizes.size(), context.index());
+  arguments.append(results);
   const auto rank = static_cast<std::uint32_t>(sizes.size());
   const Region region =
       b.region(arguments, [&](ValueRange all) { body(all.slice(0, rank), all.slice(rank)); });

@@ -27,8 +27,8 @@ inline Index sizeOf(Rewriter &r, Value buffer, std::size_t dim) {
   return size == kDynamic ? Index(r.size(buffer, dim)) : Index(size);
 }
 
-inline std::vector<Index> sizesOf(Rewriter &r, Value buffer) {
-  std::vector<Index> sizes;
+inline family::Vector<Index> sizesOf(Rewriter &r, Value buffer) {
+  family::Vector<Index> sizes;
   for (std::size_t dim = 0; dim < buffer.type().rank(); ++dim)
     sizes.push_back(sizeOf(r, buffer, dim));
   return sizes;
@@ -122,16 +122,16 @@ inline void padEffects(Op op, Effects &effects) {
   const Ints high = op.attr("static_high").ints();
   const auto isNegative = [](std::int64_t number) { return number < 0; }; // As `kDynamic` is.
   if (source.hasStaticShape() && source.numElements() > 0 && isUniform(op.body()) &&
-      !op.attr("nofold") && std::none_of(low.begin(), low.end(), isNegative) &&
-      std::none_of(high.begin(), high.end(), isNegative))
+      !op.attr("nofold") && !bufinfer::detail::anyOf(low, isNegative) &&
+      !bufinfer::detail::anyOf(high, isNegative))
     effects.assemble(0, 0, {low, source.shape(), Dims(source.rank(), 1)});
 }
 
 inline void rewritePad(Op op, Rewriter &r) {
   const Value source = r.operand(op, 0);
-  const std::vector<Index> sizes = sizesOf(r, source);
-  const std::vector<Index> low = family::mixed(op.attr("static_low").ints(), r.group(op, 1));
-  const std::vector<Index> high = family::mixed(op.attr("static_high").ints(), r.group(op, 2));
+  const family::Vector<Index> sizes = sizesOf(r, source);
+  const family::Vector<Index> low = family::mixed(op.attr("static_low").ints(), r.group(op, 1));
+  const family::Vector<Index> high = family::mixed(op.attr("static_high").ints(), r.group(op, 2));
   const Value buffer = allocateResultWith(op, r, [&](std::size_t dim) {
     return arith::fold(r, arith::kAddI, arith::fold(r, arith::kAddI, low[dim], high[dim]),
                        sizes[dim]);
@@ -191,13 +191,13 @@ inline void concatEffects(Op op, Effects &effects) {
 inline void rewriteConcat(Op op, Rewriter &r) {
   const auto along = static_cast<std::size_t>(op.attr("dim").integer());
   const std::vector<Value> inputs = r.group(op, 0);
-  std::vector<Index> starts{0};
+  family::Vector<Index> starts(1, 0);
   for (const Value input : inputs)
     starts.push_back(arith::fold(r, arith::kAddI, starts.back(), sizeOf(r, input, along)));
   const Value buffer = allocateResultWith(op, r, [&](std::size_t dim) {
     return dim == along ? starts.back() : sizeOf(r, inputs[0], dim);
   });
-  std::vector<Index> offsets(buffer.type().rank(), 0);
+  family::Vector<Index> offsets(buffer.type().rank(), 0);
   for (std::uint32_t i = 0; i < inputs.size(); ++i) {
     offsets[along] = starts[i];
     if (!r.isAlreadyThere(op.use(i)))

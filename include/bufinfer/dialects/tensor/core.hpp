@@ -33,8 +33,8 @@ inline void rewriteReshape(Op op, Rewriter &r) {
   if (!isCertainCast(shape,
                      copyType(r.context(), shape))) { // Then the result's type has the sizes.
     const MemRefType type = r.bufferTypeOf(op.result());
-    const std::vector<Index> sizes(type.shape().begin(), type.shape().end());
-    const std::vector<Index> strides(type.strides().begin(), type.strides().end());
+    const family::Vector<Index> sizes = family::mixed(type.shape(), {});
+    const family::Vector<Index> strides = family::mixed(type.strides(), {});
     const Op view =
         family::createWindowed(r, memref::kReinterpretCast, {source}, {type}, {0}, sizes, strides);
     return r.replace(op.result(), view.result());
@@ -49,7 +49,7 @@ inline void rewriteExpand(Op op, Rewriter &r, Value source) {
   const Ints shape = op.result().type().shape();
   if (family::agreesWithType(stated, shape))
     return rebuildView(op, r, memref::kExpandShape, source);
-  std::vector<Index> sizes = family::mixed(stated, r.group(op, 1));
+  family::Vector<Index> sizes = family::mixed(stated, r.group(op, 1));
   for (std::size_t dim = 0; dim < shape.size(); ++dim)
     sizes[dim] = shape[dim] == kDynamic ? sizes[dim] : shape[dim];
   const family::MixedList list(sizes);

@@ -21,7 +21,7 @@ inline Dims without(Value source, Ints dropped) {
   const Dims all = dimsOf(source);
   Dims kept;
   for (std::size_t dim = 0; dim < all.size(); ++dim)
-    if (std::find(dropped.begin(), dropped.end(), std::int64_t(dim)) == dropped.end())
+    if (!bufinfer::detail::contains(dropped, std::int64_t(dim)))
       kept.push_back(all[dim]);
   return kept;
 }

@@ -49,7 +49,7 @@ inline constexpr family::Enumeration kKinds{"vector", "kind", kKindNames};
 /// The op's `kind`, if it has one, can combine values of `element`.
 inline bool verifyKind(Op op, Verifier &v, Type element) {
   const std::string_view kind = op.attr("kind") ? kKinds.caseOf(op.attr("kind")) : "add";
-  const auto which = std::find(kKindNames.begin(), kKindNames.end(), kind) - kKindNames.begin();
+  const std::size_t which = bufinfer::detail::positionOf(kKindNames, kind);
   const bool integral = element.is(Kind::Integer) || element.is(Kind::Index);
   return kKinds.verify(op, v, "kind") &&
          ((element.is(Kind::Float) ? which < 6 : integral && (which < 2 || which >= 6)) ||

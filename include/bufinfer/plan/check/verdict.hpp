@@ -18,7 +18,7 @@ public:
     Diagnostic made{tables.locationOf(op), "the plan is wrong: " + about(op, message)};
     if (other)
       made.notes.push_back({tables.locationOf(other), about(other, note)});
-    error = std::make_shared<const Diagnostic>(std::move(made));
+    error = detail::share(std::move(made));
   }
 
   std::string nameOf(UseId use) const { return tables.nameOf(tables[use].value); }

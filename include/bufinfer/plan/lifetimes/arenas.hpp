@@ -34,7 +34,7 @@ public:
         if (const RegionId scope = scopeOf(root.block); hulls[id].end <= found.clock[scope].end)
           members.push_back({scope, space ? space.node().id + 1 : 0, id});
       }
-      std::sort(members.begin(), members.end());
+      stableSort(members.begin(), members.end());
       for (std::uint32_t first = 0, last = 0; first < members.size(); first = last) {
         while (last < members.size() && members[last].scope == members[first].scope &&
                members[last].space == members[first].space)
@@ -97,7 +97,7 @@ private:
       buffers.push_back(packedAs(found, member.root, hulls[member.root]));
       alignment = std::max(alignment, buffers.back().alignment);
     }
-    std::vector<Arena> &arenas = found.memory[function].arenas;
+    Vector<Arena> &arenas = found.memory[function].arenas;
     arenas.push_back({found.roots[members[0].root].type.asMemRef().space(), pack(buffers)});
     const Ref arena = found.schedule.newVariable();
     found.add(found.clock[members[0].scope].start,

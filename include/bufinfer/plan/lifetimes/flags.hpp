@@ -35,7 +35,7 @@ inline void settleOwners(Findings &found) {
       (root.type.isTensor() ? borrowing : owning).push_back(id);
     } else if (root.kind == Root::Kind::Merge || root.kind == Root::Kind::Returned) {
       const Span<Flow> flows = roots.flowsInto(root.value);
-      if (std::any_of(flows.begin(), flows.end(), [&](const Flow &flow) {
+      if (anyOf(flows, [&](const Flow &flow) {
             return !isHeir.lookup(flow.use) &&
                    found.clock.isReachable(program[program[flow.use].op].block);
           }))

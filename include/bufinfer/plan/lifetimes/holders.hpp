@@ -44,7 +44,7 @@ protected:
 
   void refuse(RootId id, OpId op, std::string_view why) {
     if (roots[id].canOwn() && !found.error)
-      found.error = std::make_shared<const Diagnostic>(cannotFree(program, roots[id], op, why));
+      found.error = detail::share(cannotFree(program, roots[id], op, why));
   }
 
   // Defining.

@@ -24,7 +24,7 @@ struct Schedule {
   SparseTable<UseId, bool> placedOperands;
   /// Of a `Returned` value that is dropped: the parameter that it is.
   SparseTable<ValueId, ValueId> dropped;
-  std::vector<FunctionMemory> memory;
+  Vector<FunctionMemory> memory;
   std::uint32_t numVariables = 0;
 
   Ref newVariable() { return {Ref::Kind::Variable, numVariables++}; }
@@ -39,7 +39,7 @@ struct Schedule {
 /// It never changes, and copies of it are cheap. A token that it does not know has no steps.
 class Lifetimes {
 public:
-  Lifetimes() : held(std::make_shared<const planning::lifetimes::Schedule>()) {}
+  Lifetimes() : held(detail::makeShared<const planning::lifetimes::Schedule>()) {}
   explicit Lifetimes(std::shared_ptr<const planning::lifetimes::Schedule> schedule)
       : held(std::move(schedule)) {}
 

@@ -23,22 +23,21 @@ inline std::int64_t pack(Vector<Packed> &buffers) {
   Vector<Packed *> byStart;
   for (Packed &buffer : buffers)
     byStart.push_back(&buffer);
-  // NOLINTNEXTLINE(bugprone-nondeterministic-pointer-iteration-order): they point into one array.
-  std::sort(byStart.begin(), byStart.end(), [](const Packed *a, const Packed *b) {
-    return std::pair(a->life.start, a) < std::pair(b->life.start, b);
-  });
-  Vector<std::pair<std::int64_t, std::uint32_t>> bySize;
+  stableSort(byStart.begin(), byStart.end(),
+             [](const Packed *a, const Packed *b) { return a->life.start < b->life.start; });
+  Vector<std::uint32_t> bySize;
   for (std::uint32_t rank = 0; rank < size; ++rank)
-    bySize.push_back({-byStart[rank]->bytes, rank});
-  std::sort(bySize.begin(), bySize.end());
+    bySize.push_back(rank);
+  stableSort(bySize.begin(), bySize.end(), [&](std::uint32_t a, std::uint32_t b) {
+    return byStart[a]->bytes > byStart[b]->bytes;
+  });
 
   const Vector<std::int64_t> zeros(size);
   RangeTree<Raise> lastRanks(zeros); // Of each that is placed, plus one.
   RangeTree<Raise> skyline(zeros);
   Vector<std::uint32_t> neighbours;
   std::int64_t total = 0;
-  for (const auto &entry : bySize) {
-    const std::uint32_t rank = entry.second;
+  for (const std::uint32_t rank : bySize) {
     Packed &buffer = *byStart[rank];
     const auto meets = [&](const Packed *other) { return other->life.start <= buffer.life.end; };
     const auto last = static_cast<std::uint32_t>(
@@ -53,7 +52,7 @@ inline std::int64_t pack(Vector<Packed> &buffers) {
       buffer.offset = aligned(skyline.greatest(rank, last));
       neighbours.clear();
     }
-    std::sort(neighbours.begin(), neighbours.end(), [&](std::uint32_t a, std::uint32_t b) {
+    stableSort(neighbours.begin(), neighbours.end(), [&](std::uint32_t a, std::uint32_t b) {
       return byStart[a]->offset < byStart[b]->offset;
     });
     for (const std::uint32_t neighbour : neighbours) {

@@ -122,7 +122,7 @@ inline Result<Lifetimes> plan(const Description &description, const Plan &tensor
                               const LifetimeOptions &options) {
   if (options.alignment < 0 || (options.alignment & (options.alignment - 1)) != 0)
     return Diagnostic{.message = "LifetimeOptions::alignment must be a power of two, or 0"};
-  const auto schedule = std::make_shared<Schedule>();
+  const auto schedule = detail::makeShared<Schedule>();
   schedule->description = description;
   schedule->plan = tensors;
   schedule->clock = Clock(description.tables());

@@ -108,8 +108,8 @@ struct FunctionMemory {
   /// The first time at which the most bytes are in use.
   std::uint32_t peakTime = 0;
   Token calleeAtPeak{}; ///< The function that it is calling at that time, if any.
-  std::vector<BufferLife> buffers{};
-  std::vector<Arena> arenas{};
+  detail::Vector<BufferLife> buffers{};
+  detail::Vector<Arena> arenas{};
 };
 
 } // namespace bufinfer

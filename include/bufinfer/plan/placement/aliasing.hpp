@@ -8,7 +8,7 @@ namespace bufinfer::planning {
 
 class PlacedAliasing final : public Aliasing {
 public:
-  PlacedAliasing(std::unique_ptr<const Survey> surveyed, std::unique_ptr<const Placed> last)
+  PlacedAliasing(std::shared_ptr<Survey> surveyed, std::shared_ptr<Placed> last)
       : survey(std::move(surveyed)), placed(std::move(last)), places(placed->places) {}
 
   bool mayAlias(ValueId first, ValueId second) const override {
@@ -58,8 +58,8 @@ private:
     return place;
   }
 
-  std::unique_ptr<const Survey> survey;
-  std::unique_ptr<const Placed> placed;
+  std::shared_ptr<Survey> survey;
+  std::shared_ptr<Placed> placed;
   const Places &places;
 };
 

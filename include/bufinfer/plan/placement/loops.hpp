@@ -111,9 +111,8 @@ private:
         if (const EventId event = timeline.eventOf(flow.use);
             event && (event > heads[h].event) == goesBack)
           arrivals.push_back({flow.branch, heads[h].isOwned, h, flow.use});
-    std::sort(arrivals.begin(), arrivals.end(), [](const Arrival &a, const Arrival &b) {
-      return std::tie(a.branch.index, a.isOwned, a.head) <
-             std::tie(b.branch.index, b.isOwned, b.head);
+    stableSort(arrivals.begin(), arrivals.end(), [](const Arrival &a, const Arrival &b) {
+      return a.branch != b.branch ? a.branch < b.branch : !a.isOwned && b.isOwned;
     });
     BranchId branch;
     for (const Arrival &arrival : arrivals) {

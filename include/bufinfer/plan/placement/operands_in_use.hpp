@@ -37,7 +37,7 @@ private:
     const auto isRelated = [&](const ReadIndex::Read &held) {
       return places.groupOf(held.place) == group;
     };
-    if (waiting.size() > kFewParts || std::any_of(waiting.begin(), waiting.end(), isRelated))
+    if (waiting.size() > kFewParts || anyOf(waiting, isRelated))
       fillIndex();
     return isIndexed;
   }

@@ -7,8 +7,6 @@
 
 #include "bufinfer/plan/survey/geometry.hpp"
 
-#include <tuple>
-
 namespace bufinfer::planning {
 
 /// The root of a set. The null id is the empty set.
@@ -73,8 +71,12 @@ private:
   }
 
   bool isBefore(PartId a, PartId b) const {
+    struct Key {
+      std::int64_t base, factor, stride, firstLane, first;
+      auto operator<=>(const Key &) const = default;
+    };
     const auto key = [](const Bound &bound) {
-      return std::tuple(bound.base.index, bound.factor, bound.stride, bound.firstLane, bound.first);
+      return Key{bound.base.index, bound.factor, bound.stride, bound.firstLane, bound.first};
     };
     const Span<Bound> first = geometry.boundsOf(a);
     const Span<Bound> second = geometry.boundsOf(b);

@@ -54,8 +54,7 @@ private:
       isStale[{member}] = true;
     }
     const auto isAnyStale = [&] {
-      return std::any_of(members.begin(), members.end(),
-                         [&](std::uint32_t f) { return isStale[{f}]; });
+      return anyOf(members, [&](std::uint32_t f) { return isStale[{f}]; });
     };
     for (unsigned sweep = 0; sweep < kSweeps && isAnyStale(); ++sweep)
       for (std::size_t i = members.size(); i-- > 0;)

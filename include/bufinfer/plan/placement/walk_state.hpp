@@ -163,7 +163,7 @@ public:
   /// Keeps the function's first refusal.
   BUFINFER_APART void refuse(Diagnostic error) const {
     if (!placed.refusals[function])
-      placed.refusals[function] = std::make_shared<const Diagnostic>(std::move(error));
+      placed.refusals[function] = detail::share(std::move(error));
   }
 
   const Tables &tables;

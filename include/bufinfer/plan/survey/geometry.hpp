@@ -149,7 +149,7 @@ public:
       }
       return false;
     };
-    return !counters.empty() && std::all_of(counters.begin(), counters.end(), separates);
+    return !counters.empty() && allOf(counters, separates);
   }
 
 private:

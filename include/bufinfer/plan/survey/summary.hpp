@@ -59,8 +59,7 @@ struct Summary {
 
   /// Adds what `next` says. Doing so again and again settles after a few steps.
   void widen(const Summary &next) {
-    const bool isFirst = std::all_of(results.begin(), results.end(),
-                                     [](const Result &r) { return r.alias == Alias::Never; });
+    const bool isFirst = allOf(results, [](const Result &r) { return r.alias == Alias::Never; });
     bool agree = true;
     for (std::uint32_t i = 0; i < arguments.size(); ++i) {
       Argument &held = arguments[i];

@@ -228,18 +228,23 @@ private:
     for (Seed &seed : seeds)
       seed.group = groupOf(seed);
     // Behind a permutation, one wanted layout asks something else of the buffer than before it.
-    const auto changeOf = [](const Seed &seed) {
-      return std::tuple(seed.group.index, seed.misfit.wanted.id(), seed.misfit.given.id());
+    struct Change {
+      std::uint32_t group, wanted, given;
+      auto operator<=>(const Change &) const = default;
     };
-    std::sort(seeds.begin(), seeds.end(),
-              [&](const Seed &a, const Seed &b) { return changeOf(a) < changeOf(b); });
+    const auto changeOf = [](const Seed &seed) {
+      return Change{seed.group.index, seed.misfit.wanted.id(), seed.misfit.given.id()};
+    };
+    stableSort(seeds.begin(), seeds.end(),
+               [&](const Seed &a, const Seed &b) { return changeOf(a) < changeOf(b); });
     for (Seed *first = seeds.begin(), *end = first; first != seeds.end(); first = end) {
       double total = 0;
       for (; end != seeds.end() && changeOf(*first) == changeOf(*end); ++end)
         total += end->cost;
-      std::for_each(first, end, [&](Seed &seed) { seed.stake = total; });
+      for (; first != end; ++first)
+        first->stake = total;
     }
-    std::sort(seeds.begin(), seeds.end(), isBefore);
+    stableSort(seeds.begin(), seeds.end(), isBefore);
     bool isAnyLeft = false;
     for (std::uint32_t i = 0; i < seeds.size(); ++i) {
       Seed &seed = seeds[i];

@@ -95,9 +95,10 @@ private:
   void elect() {
     for (Vote &vote : votes)
       vote.group = groups.of(vote.on);
-    std::sort(votes.begin(), votes.end(), [](const Vote &a, const Vote &b) {
-      return std::tuple(a.group.index, a.space.id(), !a.isJoin, a.cause.index) <
-             std::tuple(b.group.index, b.space.id(), !b.isJoin, b.cause.index);
+    stableSort(votes.begin(), votes.end(), [](const Vote &a, const Vote &b) {
+      if (a.group != b.group || a.space != b.space)
+        return a.group != b.group ? a.group < b.group : a.space.id() < b.space.id();
+      return a.isJoin != b.isJoin ? a.isJoin : a.cause < b.cause;
     });
     for (Vote *first = votes.begin(), *next = first; first != votes.end(); first = next) {
       for (next = first + 1;

@@ -1,0 +1,124 @@
+// The part of `Vector` that is the same for all element types, and so is compiled only once.
+#pragma once
+
+#include "bufinfer/support/inlining.hpp"
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <new>
+#include <type_traits>
+
+namespace bufinfer::detail {
+
+/// Whether a `T` is just bytes: `memcpy` copies it, nothing destroys it, and any allocation suits
+/// it.
+template <class T>
+inline constexpr bool kIsPlain =
+    std::is_trivially_copyable_v<T> && alignof(T) <= __STDCPP_DEFAULT_NEW_ALIGNMENT__;
+
+template <class T> void relocate(void *from, void *to, std::uint32_t count) {
+  for (std::uint32_t i = 0; i < count; ++i) {
+    new (static_cast<void *>(static_cast<T *>(to) + i))
+        T(static_cast<T &&>(static_cast<T *>(from)[i]));
+    static_cast<T *>(from)[i].~T();
+  }
+}
+
+/// What it takes to move elements to new memory.
+struct ItemType {
+  std::size_t bytes;
+  std::size_t alignment;
+  /// Moves `count` elements and destroys the old ones. It is null for plain ones.
+  void (*relocate)(void *from, void *to, std::uint32_t count);
+};
+
+// NOLINTBEGIN(*-sizeof-expression): an element may be a pointer.
+template <class T, bool = kIsPlain<T>>
+inline constexpr ItemType kItemType{sizeof(T), alignof(T), relocate<T>};
+template <class T> inline constexpr ItemType kItemType<T, true>{sizeof(T), alignof(T), nullptr};
+// NOLINTEND(*-sizeof-expression)
+
+/// Fills `bytes` at `to`, a positive multiple of `itemBytes`, with copies of a plain `item`.
+inline void fillWithCopies(void *to, std::size_t bytes, const void *item, std::size_t itemBytes) {
+  std::memcpy(to, item, itemBytes);
+  // The run that it copies doubles, but stays small enough for the nearest cache.
+  for (std::size_t done = itemBytes, run = itemBytes; done < bytes; run = run < 1024 ? done : run) {
+    std::memcpy(static_cast<char *>(to) + done, to, run < bytes - done ? run : bytes - done);
+    done += run;
+  }
+}
+
+class UntypedVector {
+public:
+  UntypedVector(const UntypedVector &) = delete;
+  UntypedVector &operator=(const UntypedVector &) = delete;
+
+  std::uint32_t size() const { return used; }
+  std::uint32_t capacity() const { return room; }
+  bool empty() const { return used == 0; }
+
+protected:
+  UntypedVector() = default;
+  UntypedVector(UntypedVector &&other) noexcept { swapWith(other); }
+  ~UntypedVector() { ::operator delete(memory); }
+
+  void swapWith(UntypedVector &other) noexcept {
+    void *const otherMemory = other.memory;
+    const std::uint32_t otherUsed = other.used;
+    const std::uint32_t otherRoom = other.room;
+    other.memory = memory;
+    other.used = used;
+    other.room = room;
+    memory = otherMemory;
+    used = otherUsed;
+    room = otherRoom;
+  }
+
+  BUFINFER_APART void grow(std::size_t least, const ItemType &type) {
+    const std::size_t doubled = room < (1U << 30U) ? (2 * std::size_t{room}) + 8 : UINT32_MAX;
+    const std::size_t wanted = least > doubled ? least : doubled;
+    // More than 2^32 elements ask for more bytes than there are, and fail as any allocation does.
+    const bool fits = wanted <= UINT32_MAX && wanted <= PTRDIFF_MAX / type.bytes;
+    const std::size_t bytes = fits ? wanted * type.bytes : PTRDIFF_MAX;
+    void *const moved = isOverAligned(type)
+                            ? ::operator new(bytes, std::align_val_t{type.alignment})
+                            : ::operator new(bytes);
+    if (type.relocate)
+      type.relocate(memory, moved, used);
+    else if (used != 0)
+      std::memcpy(moved, memory, used * type.bytes);
+    release(type);
+    memory = moved;
+    room = static_cast<std::uint32_t>(wanted);
+  }
+
+  void resizePlain(std::size_t size, const void *item, const ItemType &type) {
+    if (size > room)
+      grow(size, type);
+    if (size > used)
+      fillWithCopies(static_cast<char *>(memory) + (used * type.bytes), (size - used) * type.bytes,
+                     item, type.bytes);
+    used = static_cast<std::uint32_t>(size);
+  }
+
+  /// Frees the memory, which must hold no element that needs destroying.
+  void release(const ItemType &type) {
+    if (isOverAligned(type))
+      ::operator delete(memory, std::align_val_t{type.alignment});
+    else
+      ::operator delete(memory);
+    memory = nullptr;
+  }
+
+  void *memory = nullptr;
+  std::uint32_t used = 0;
+  std::uint32_t room = 0;
+
+private:
+  static bool isOverAligned(const ItemType &type) {
+    return type.alignment > __STDCPP_DEFAULT_NEW_ALIGNMENT__;
+  }
+};
+
+} // namespace bufinfer::detail
