@@ -1,5 +1,5 @@
 # Not part of the default build: cmake --build build --target benchmark
-bufinfer_example(benchmark main.cpp)
+bufinfer_example(benchmark main.cpp doors.cpp)
 set_target_properties(benchmark PROPERTIES
   EXCLUDE_FROM_ALL ON RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 if(TARGET bufinfer_mlir_adaptor)

@@ -9,7 +9,7 @@
 
 namespace benchmark {
 
-Times timeMlir(const std::string &text) {
+void timeMlir(const std::string &text, Phases &phases) {
   using namespace mlir;
   using Owned = OwningOpRef<ModuleOp>;
   DialectRegistry dialects;
@@ -20,9 +20,10 @@ Times timeMlir(const std::string &text) {
     context.getOrLoadDialect(name);
   const ScopedDiagnosticHandler silence(&context, [](Diagnostic &) { return success(); });
   const auto read = [&] { return parseSourceString<ModuleOp>(text, ParserConfig(&context)); };
+  phases.time("parse", read);
   Owned module = read();
   if (!module)
-    return {};
+    return;
 
   std::vector<Value> tensors;
   module->walk<WalkOrder::PreOrder>([&](Block *block) {
@@ -35,21 +36,18 @@ Times timeMlir(const std::string &text) {
   bufferization::OneShotBufferizationOptions options;
   options.bufferizeFunctionBoundaries = options.allowUnknownOps =
       options.allowReturnAllocsFromLoops = true;
-  Times times;
-  times["parse"] = median(read);
-  times["types"] = median([&] {
+  phases.time("types", [&] {
     const bufferization::BufferizationState state;
     return llvm::count_if(tensors, [&](Value v) {
       return succeeded(bufferization::getBufferType(v, options, state));
     });
   });
-  times["bufferize"] =
-      median([&] { return Owned(module->clone()); },
-             [&](Owned &copy) {
-               bufferization::BufferizationState state;
-               return succeeded(bufferization::runOneShotModuleBufferize(*copy, options, state));
-             });
-  return times;
+  phases.time(
+      "bufferize", [&] { return Owned(module->clone()); },
+      [&](Owned &copy) {
+        bufferization::BufferizationState state;
+        return succeeded(bufferization::runOneShotModuleBufferize(*copy, options, state));
+      });
 }
 
 } // namespace benchmark
