@@ -74,17 +74,20 @@ private:
   struct Listed {
     std::shared_ptr<const detail::Storage> tables; ///< The entries are handles into them.
     std::mutex lock;
-    std::optional<std::vector<Copy>> copies;
+    bool isMade = false;
+    detail::Vector<Copy> copies;
   };
 
-  const std::vector<Copy> &list() const {
+  const detail::Vector<Copy> &list() const {
     const std::scoped_lock held(listed->lock);
-    if (listed->copies)
-      return *listed->copies;
-    std::vector<Copy> all;
+    if (listed->isMade)
+      return listed->copies;
+    detail::Vector<Copy> all;
     for (const PlannedCopy &copy : plan().copies())
       all.push_back(copyOf(copy));
-    return listed->copies.emplace(std::move(all));
+    listed->copies.swap(all);
+    listed->isMade = true;
+    return listed->copies;
   }
 
   Copy copyOf(const PlannedCopy &copy) const {

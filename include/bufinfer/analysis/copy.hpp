@@ -48,7 +48,7 @@ struct Copy {
 /// A list that owns its entries, so that it may outlive the analysis that it came from.
 class Copies {
 public:
-  explicit Copies(std::shared_ptr<const std::vector<Copy>> list) : held(std::move(list)) {}
+  explicit Copies(std::shared_ptr<const detail::Vector<Copy>> list) : held(std::move(list)) {}
 
   const Copy *data() const { return held->data(); }
   const Copy *begin() const { return data(); }
@@ -56,11 +56,11 @@ public:
   std::size_t size() const { return held->size(); }
   bool empty() const { return held->empty(); }
   const Copy &operator[](std::size_t i) const { return (*held)[i]; }
-  const Copy &front() const { return held->front(); }
+  const Copy &front() const { return (*held)[0]; }
   const Copy &back() const { return held->back(); }
 
 private:
-  std::shared_ptr<const std::vector<Copy>> held;
+  std::shared_ptr<const detail::Vector<Copy>> held;
 };
 
 } // namespace bufinfer

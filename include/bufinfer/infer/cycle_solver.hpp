@@ -178,7 +178,7 @@ private:
       return arrivals.push(m, input);
     if (hasTree(m))
       updateTree(m, input);
-    if (!std::exchange(states[m].queued, true))
+    if (!exchange(states[m].queued, true))
       dirty.push(states[m].rank, m);
   }
 
@@ -194,7 +194,7 @@ private:
     Outcome *tree = treeOf(m);
     std::size_t at = std::size_t{input} - members[m].rule.firstInput + members[m].rule.numInputs;
     Outcome outcome{evaluator->input(*pool, input)};
-    for (; std::exchange(tree[at], outcome) != outcome && at > 1; at /= 2) {
+    for (; exchange(tree[at], outcome) != outcome && at > 1; at /= 2) {
       const Outcome left = tree[at & ~std::size_t{1}];
       const Outcome right = tree[at | 1U];
       const Fault fault = left.fault != Fault::None ? left.fault : right.fault;
@@ -228,7 +228,7 @@ private:
     if (!joined.type)
       return;
     state.next = joined.type;
-    if (!std::exchange(state.queued, true))
+    if (!exchange(state.queued, true))
       widened.push_back(head);
   }
 

@@ -19,7 +19,7 @@ public:
 
   Explanation explain(Value value) {
     const Result<MemRefType> type = engine.getBufferType(value);
-    if (std::exchange(generation, engine.generation()) != engine.generation())
+    if (detail::exchange(generation, engine.generation()) != engine.generation())
       graph.clear();
     Explanation result{nameOf(value), detail::locationOf(engine.adaptor(), value), *type,
                        type.sharedError()};

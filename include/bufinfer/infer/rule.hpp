@@ -251,7 +251,7 @@ public:
   template <class Other, class Convert>
   void repeat(const detail::RuleRecord &rule, const detail::RulePool<Other> &lists,
               const Convert &convert) {
-    const detail::RuleRecord own = std::exchange(record, rule);
+    const detail::RuleRecord own = detail::exchange(record, rule);
     record.firstInput = own.firstInput;
     record.firstInt = own.firstInt;
     record.custom = own.custom;

@@ -2,6 +2,7 @@
 // on the order in which the graph grew, so neither do the explanations that are built from them.
 #pragma once
 
+#include "bufinfer/support/algorithms.hpp"
 #include "bufinfer/support/id.hpp"
 #include "bufinfer/support/min_heap.hpp"
 #include "bufinfer/support/vector.hpp"
@@ -35,7 +36,7 @@ public:
       if (const std::uint32_t next = edges[e].next; next < old)
         offers.push(chains[next].distance + 1, e);
       else if (next != kNone)
-        edges[e].nextUse = std::exchange(firstUse[next - old], e);
+        edges[e].nextUse = exchange(firstUse[next - old], e);
     }
     while (!offers.empty()) {
       const auto [distance, edge] = offers.pop();

@@ -21,7 +21,7 @@ public:
   explicit Tracer(Adaptor host) : adaptor(std::move(host)) {}
 
   /// The lines written since the last call.
-  std::string take() { return std::exchange(text, {}); }
+  std::string take() { return detail::exchange(text, {}); }
 
   void onPush(const Stack &stack) {
     depth = stack.size() - 1;

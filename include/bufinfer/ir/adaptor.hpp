@@ -127,7 +127,7 @@ private:
 
   /// Whether the rules lead from `value` to a new buffer through views and destinations alone.
   BUFINFER_APART bool isAllocated(Value value) {
-    if (std::exchange(allocatedVersion, store->version) != store->version)
+    if (detail::exchange(allocatedVersion, store->version) != store->version)
       allocated.clear();
     detail::Vector<Value> chain;
     detail::RulePool<Value> pool;

@@ -131,7 +131,7 @@ public:
   /// A region for the next op. `fill` gets the arguments of its first block and builds its ops.
   template <class Fill> Region region(Span<Type> arguments, const Fill &fill) {
     const Region made = emptyRegion();
-    const Block outer = std::exchange(current, addBlock(made, arguments));
+    const Block outer = detail::exchange(current, addBlock(made, arguments));
     fill(current.arguments());
     current = outer;
     return made;
@@ -158,7 +158,7 @@ public:
         hint.empty() || !detail::startsIdentifier(hint[0]) || hint[0] == '_' ? "v" : "";
     for (const char c : hint)
       text += detail::continuesIdentifier(c) ? c : '_';
-    if (!std::exchange(store.namesIndexed, true))
+    if (!detail::exchange(store.namesIndexed, true))
       for (const detail::Name taken : store.valueNames)
         store.takenNames[context().string(store.text(taken)).text()] = 1;
     for (std::uint32_t uses = 0; (uses = store.takenNames[context().string(text).text()]++) != 0;)

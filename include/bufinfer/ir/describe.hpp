@@ -35,18 +35,21 @@ inline bool hasDescribed(ValueRange values) {
 }
 
 inline Naming namingOf(const Module &module) {
-  const auto value = [store = module.share()](Token token) {
-    return Value(store.get(), {static_cast<std::uint32_t>(token.number())});
+  // The callbacks share this one type of closure for each signature.
+  const auto asking = [&]<class Answer>(Answer (*ask)(const Storage *, std::uint32_t)) {
+    return [store = module.share(), ask](Token token) {
+      return ask(store.get(), static_cast<std::uint32_t>(token.number()));
+    };
   };
-  const auto op = [store = module.share()](Token token) {
-    return Op(store.get(), {static_cast<std::uint32_t>(token.number())});
-  };
-  return {
-      .valueName = [value](Token token) { return value(token).name(); },
-      .valueLocation = [value](Token token) { return value(token).location(); },
-      .opName = [op](Token token) { return std::string(op(token).name()); },
-      .opLocation = [op](Token token) { return op(token).location(); },
-      .functionName = [op](Token token) { return concat({"@", Function(op(token)).symbol()}); }};
+  using In = const Storage *;
+  return {.valueName = asking(+[](In in, std::uint32_t i) { return Value(in, {i}).name(); }),
+          .valueLocation =
+              asking(+[](In in, std::uint32_t i) { return Value(in, {i}).location(); }),
+          .opName = asking(+[](In in, std::uint32_t i) { return std::string(Op(in, {i}).name()); }),
+          .opLocation = asking(+[](In in, std::uint32_t i) { return Op(in, {i}).location(); }),
+          .functionName = asking(+[](In in, std::uint32_t i) {
+            return concat({"@", Function(Op(in, {i})).symbol()});
+          })};
 }
 
 class ModuleDescriber {
@@ -276,7 +279,7 @@ private:
     statements.adoptTypeRule(result.index(), record, pool, [&](Value input) {
       for (std::uint32_t tries = 0; tries < asked.size(); ++tries, next = (next + 1) % asked.size())
         if (op.operand(asked[next]) == input)
-          return statements.input(asked[std::exchange(next, (next + 1) % asked.size())]);
+          return statements.input(asked[detail::exchange(next, (next + 1) % asked.size())]);
       return statements.inputOf(tokenOf(input));
     });
     pool.release(record);
@@ -295,7 +298,7 @@ private:
       if (mayBeAddress(result.type())) {
         escapes = true;
         if (!addresses)
-          addresses.emplace(module.storage(), *links);
+          addresses = makeShared<AddressReach>(module.storage(), *links);
         // Most integers that an unknown op gives are sizes or elements.
         if (!op.has(kUnknown) || result.type().is(Kind::OpaqueType))
           reach = std::max(reach, addresses->of(result));
@@ -379,7 +382,7 @@ private:
   Effects effects;
   Flow flow;
   Op late; ///< An unknown op around here that gives a token, and so may run its regions later.
-  std::optional<AddressReach> addresses; ///< Found when the first address is taken.
+  std::shared_ptr<AddressReach> addresses; ///< Found when the first address is taken.
   Table<Id<Target>, Target> targets;
   SideTable<Id<Target>> firstTarget; ///< By use.
   RulePool<Value> pool;

@@ -17,9 +17,9 @@ public:
         if (from.region() == region && isReachable(from))
           nodes[n].semi = std::min(nodes[n].semi, nodes[lowest(spans[from.id().index].first)].semi);
       }
-      nodes[n].nextInBucket = std::exchange(nodes[nodes[n].semi].bucket, n);
+      nodes[n].nextInBucket = exchange(nodes[nodes[n].semi].bucket, n);
       const std::uint32_t parent = nodes[n].ancestor = nodes[n].parent;
-      for (std::uint32_t b = std::exchange(nodes[parent].bucket, kNone); b != kNone;
+      for (std::uint32_t b = exchange(nodes[parent].bucket, kNone); b != kNone;
            b = nodes[b].nextInBucket) {
         const std::uint32_t low = lowest(b);
         nodes[b].dominator = nodes[low].semi < nodes[b].semi ? low : parent;

@@ -28,7 +28,7 @@ public:
       item = item.next();
       return *this;
     }
-    Iterator operator++(int) { return {std::exchange(item, item.next())}; }
+    Iterator operator++(int) { return {detail::exchange(item, item.next())}; }
     bool operator==(const Iterator &other) const { return item.id() == other.item.id(); }
   };
 

@@ -107,7 +107,7 @@ private:
 
   /// By name alone, which errs on the side of a function escaping.
   void noteMentions(const Node &node) {
-    if (!node.mentionsSymbol || std::exchange(seen[node.id], true))
+    if (!node.mentionsSymbol || exchange(seen[node.id], true))
       return;
     if (node.kind == Kind::Symbol)
       mentioned[node.text] = true;
@@ -151,7 +151,7 @@ private:
 /// The links of a module as it is now. They are built once for each of its versions.
 BUFINFER_APART inline std::shared_ptr<const Links> linksOf(const Storage &store) {
   const std::scoped_lock lock(store.linksLock);
-  if (std::exchange(store.linksVersion, store.version) != store.version)
+  if (exchange(store.linksVersion, store.version) != store.version)
     store.links = makeShared<const Links>(store);
   return store.links;
 }

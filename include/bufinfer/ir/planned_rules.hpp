@@ -12,10 +12,8 @@ namespace bufinfer::detail {
 class PlannedRules {
 public:
   explicit PlannedRules(Decisions made) : decisions(std::move(made)) {
-    if (const planning::Outcome *outcome = decisions.plan().outcome()) {
-      rules.emplace(outcome->description.tables(), outcome->choices, outcome->options);
-      notes.emplace(outcome->description.tables(), outcome->choices);
-    }
+    if (const planning::Outcome *outcome = decisions.plan().outcome())
+      readers.emplace(*outcome);
   }
 
   bool isCurrent(const Storage &store) const { return decisions.isCurrent(store); }
@@ -26,10 +24,10 @@ public:
     const planning::Outcome &outcome = *decisions.plan().outcome();
     const planning::Tables &tables = outcome.description.tables();
     const planning::ValueId id = tables.valueByToken.lookup(tokenOf(value));
-    if (!id || !rules)
+    if (!id || !readers)
       return;
     RuleRecord record;
-    detail::describe(*rules, Typed::of(id), record, pool);
+    detail::describe(readers->rules, Typed::of(id), record, pool);
     const auto isValue = [](const Input<Typed> &in) { return in.value.kind == Typed::Kind::Value; };
     const Span<Input<Typed>> inputs = pool.inputsOf(record);
     // A home, or a result before it is saved, is no value of the module.
@@ -46,17 +44,25 @@ public:
 
   /// Where its buffer was moved to, or which use demands its type.
   std::optional<Note> noteOn(Value value) {
-    if (!notes)
+    if (!readers)
       return std::nullopt;
     const planning::Tables &tables = decisions.plan().outcome()->description.tables();
     const planning::ValueId id = tables.valueByToken.lookup(decisions.tokenOf(value));
-    return id ? notes->noteOn(id) : std::nullopt;
+    return id ? readers->notes.noteOn(id) : std::nullopt;
   }
 
 private:
+  struct Readers {
+    explicit Readers(const planning::Outcome &outcome)
+        : rules(outcome.description.tables(), outcome.choices, outcome.options),
+          notes(outcome.description.tables(), outcome.choices) {}
+
+    planning::Rules rules;
+    planning::PlacementNotes notes;
+  };
+
   Decisions decisions;
-  std::optional<planning::Rules> rules;
-  std::optional<planning::PlacementNotes> notes;
+  std::optional<Readers> readers; ///< None after a failure.
   RulePool<planning::Typed> pool;
 };
 

@@ -121,7 +121,7 @@ private:
     while (nodes[top].merged)
       top = nodes[top].merged;
     while (node != top)
-      node = std::exchange(nodes[node].merged, top);
+      node = exchange(nodes[node].merged, top);
     return top;
   }
 

@@ -50,7 +50,7 @@ public:
       return;
     draft.function = draft.mentionFunction(function);
     planning::Function &made = tables.functions[draft.function];
-    expect(!std::exchange(made.isDeclared, true), "a function is described twice");
+    expect(!detail::exchange(made.isDeclared, true), "a function is described twice");
     made.facts = facts;
     made.ops = {tables.ops.next(), tables.ops.next()};
     made.uses = {tables.uses.next(), tables.uses.next()};
@@ -109,10 +109,10 @@ public:
     draft.op = tables.ops.add({.token = token, .block = draft.block, .uses = {firstUse, firstUse}});
     planning::Block &block = tables.blocks[draft.block];
     expect(block.successors.size == 0, "it comes after a branch");
-    draft.previousOp = std::exchange(block.lastOp, draft.op);
+    draft.previousOp = detail::exchange(block.lastOp, draft.op);
     (draft.previousOp ? tables.ops[draft.previousOp].next : block.firstOp) = draft.op;
     if (token)
-      expect(!std::exchange(tables.opByToken[token], draft.op), "its token names another op");
+      expect(!detail::exchange(tables.opByToken[token], draft.op), "its token names another op");
     return statements;
   }
 
@@ -239,12 +239,12 @@ public:
   Result<Description> finish() {
     closeOp();
     expect(!draft.function, "a function has not ended");
-    if (expect(!std::exchange(isFinished, true), "it is finished twice") && !draft.error)
+    if (expect(!detail::exchange(isFinished, true), "it is finished twice") && !draft.error)
       planning::Completion(draft).run();
     if (draft.error)
       return draft.error;
     // The tables move out, so that no later call can change them.
-    return Description(detail::makeShared<const planning::Tables>(std::exchange(tables, {})));
+    return Description(detail::makeShared<const planning::Tables>(std::move(tables)));
   }
 
 private:
@@ -283,7 +283,7 @@ private:
 
   void enter(Token block) {
     draft.block = draft.mentionBlock(block);
-    expect(!std::exchange(tables.blocks[draft.block].region, open.back().region),
+    expect(!detail::exchange(tables.blocks[draft.block].region, open.back().region),
            "a block is described twice");
   }
 

@@ -25,7 +25,7 @@ public:
     if (!makeRoom(useAt, index, "operand"))
       return *this;
     const ValueId id = draft.mention(value);
-    const UseId previous = std::exchange(tables.values[id].lastUse, tables.uses.next());
+    const UseId previous = detail::exchange(tables.values[id].lastUse, tables.uses.next());
     useAt.push_back(tables.uses.add(
         {.value = id, .op = draft.op, .operand = useAt.size(), .previous = previous}));
     current().uses.extend();

@@ -44,7 +44,7 @@ private:
   template <class Items, class Print> void putEach(const Items &items, Print print) {
     const char *separator = "";
     for (const auto &item : items) {
-      out += std::exchange(separator, ", ");
+      out += detail::exchange(separator, ", ");
       print(item);
     }
   }

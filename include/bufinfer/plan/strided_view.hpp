@@ -28,7 +28,7 @@ struct StridedView {
       }
     for (std::size_t dim = sizes.size(); dim-- > 0;)
       if (view.strides[dim] == kDynamic)
-        view.strides[dim] = std::exchange(extent, extent * sizes[dim]);
+        view.strides[dim] = detail::exchange(extent, extent * sizes[dim]);
     view.offset = type.offset() == kDynamic ? before : type.offset();
     return view;
   }
@@ -96,7 +96,7 @@ struct StridedView {
           stride = strides[source];
         left *= sizes[source];
       }
-      view.strides[dim] = std::exchange(stride, stride * shape[dim]);
+      view.strides[dim] = detail::exchange(stride, stride * shape[dim]);
       left /= shape[dim];
     }
     return view;

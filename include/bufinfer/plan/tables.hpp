@@ -46,6 +46,7 @@ using detail::allOf;
 using detail::anyOf;
 using detail::Buckets;
 using detail::count;
+using detail::exchange;
 using detail::IdRange;
 using detail::SparseTable;
 using detail::stableSort;

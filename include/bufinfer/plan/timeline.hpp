@@ -137,7 +137,7 @@ private:
   /// The loop ends with the next event.
   LoopId closeLoop() {
     loops[current].end = events.next();
-    return std::exchange(current, loops[current].parent);
+    return exchange(current, loops[current].parent);
   }
 
   void visit(RegionId region) {

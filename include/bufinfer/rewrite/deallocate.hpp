@@ -122,7 +122,7 @@ private:
     if (const Span<Extra> added = lifetimes.extraArguments(tokenOf(target));
         !added.empty() && isDefined(added[0]))
       types.resize(types.size() - added.size());
-    const Block outer = std::exchange(current, addBlock(types));
+    const Block outer = exchange(current, addBlock(types));
     setSuccessor(branch, successor, current);
     emit(steps);
     std::vector<Value> operands;
@@ -166,7 +166,7 @@ private:
       store.lists[Op(&store, {hostValue(ref).id().index}).use(ref.index).id()] = now.id().index;
     else if (ref.kind == Ref::Kind::Value)
       takeOver(hostValue(ref), now);
-    else if (const Value early = std::exchange(variables[ref.index], now))
+    else if (const Value early = exchange(variables[ref.index], now))
       redirect(early, now);
   }
   void define(Span<Extra> extras, ValueRange made) {
@@ -233,14 +233,12 @@ private:
     return {};
   }
 
-  template <class IfTrue, class IfFalse>
-  Value choose(const Ref &condition, const IfTrue &ifTrue, const IfFalse &ifFalse) {
+  Value choose(const Ref &condition, LifetimeOps::Branch ifTrue, LifetimeOps::Branch ifFalse) {
     if (condition.kind == Ref::Kind::True)
       return ifTrue();
-    const LifetimeOps::Branch otherwise = ifFalse;
     if (condition.kind == Ref::Kind::False)
-      return otherwise ? otherwise() : Value();
-    return ops.lifetimes.choose(*this, valueOf(condition), ifTrue, otherwise);
+      return ifFalse ? ifFalse() : Value();
+    return ops.lifetimes.choose(*this, valueOf(condition), ifTrue, ifFalse);
   }
 
   void checkComparable() {

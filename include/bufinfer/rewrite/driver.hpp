@@ -18,7 +18,7 @@ public:
     for (const Token token : decisions.plan().earlyValues()) {
       const auto value = decisions.handleOf<Value>(token);
       ValueId &first = firstEarly[decisions.of(value).allocatedBefore.number()];
-      early[value.id().index].next = std::exchange(first, value.id());
+      early[value.id().index].next = exchange(first, value.id());
     }
   }
 
@@ -135,7 +135,7 @@ public:
   Attribute global(Attribute value, MemRefType type, std::string (*stem)(MemRefType),
                    void (*define)(Builder &, Attribute, Attribute, MemRefType)) override {
     return globals.intern(table, value, type, stem, [&](Attribute name) {
-      const Block outer = std::exchange(current, table);
+      const Block outer = exchange(current, table);
       define(*this, name, value, type);
       current = outer;
     });
@@ -270,7 +270,7 @@ private:
     for (const Value result : op.results())
       if (const ValuePlan planned = result.type().isTensor() ? decisions.of(result) : ValuePlan();
           planned.typeBeforeSaving || planned.forwardedOperand)
-        replaced.push_back({result, std::exchange(values[result.id().index], {})});
+        replaced.push_back({result, exchange(values[result.id().index], {})});
   }
 
   BUFINFER_APART void replaceResult(Replaced result) {

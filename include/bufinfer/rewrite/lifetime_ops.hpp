@@ -2,13 +2,14 @@
 #pragma once
 
 #include "bufinfer/ir/builder.hpp"
+#include "bufinfer/support/callback.hpp"
 
 #include <functional>
 
 namespace bufinfer {
 
 struct LifetimeOps {
-  using Branch = std::function<Value()>;
+  using Branch = detail::Callback<Value>;
 
   /// Frees what `BufferOps::allocate` has made.
   std::function<void(Builder &, Value buffer)> deallocate{};

@@ -6,6 +6,13 @@
 
 namespace bufinfer::detail {
 
+/// As `std::exchange`: stores `next`, and returns what was there.
+template <class T> T exchange(T &place, std::type_identity_t<T> next) {
+  T old = static_cast<T &&>(place);
+  place = static_cast<T &&>(next);
+  return old;
+}
+
 template <class Range, class Predicate> bool anyOf(const Range &range, const Predicate &holds) {
   for (const auto &item : range) // NOLINT(readability-use-anyofallof)
     if (holds(item))

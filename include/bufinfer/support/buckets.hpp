@@ -10,8 +10,26 @@
 
 namespace bufinfer::detail {
 
+/// Where each list of `Buckets` starts, which does not depend on the type of the items.
+class BucketStarts {
+protected:
+  /// Sorts by counting. Afterwards, `keys` holds the position of each item in place of its key.
+  void place(std::size_t numKeys) {
+    starts.assign(keys.empty() ? 0 : numKeys + 2, 0);
+    for (const std::uint32_t key : keys)
+      ++starts[key + std::size_t{2}];
+    for (std::size_t key = 2; key < starts.size(); ++key)
+      starts[key] += starts[key - 1];
+    for (std::uint32_t &key : keys)
+      key = starts[key + std::size_t{1}]++;
+  }
+
+  Vector<std::uint32_t> keys;
+  Vector<std::uint32_t> starts;
+};
+
 /// Add all items, `sort` once, then look up. Each list keeps the order of its additions.
-template <class T> class Buckets {
+template <class T> class Buckets : BucketStarts {
 public:
   void add(std::uint32_t key, const T &item) {
     keys.push_back(key);
@@ -20,14 +38,10 @@ public:
 
   /// All keys must be below `numKeys`.
   void sort(std::size_t numKeys) {
-    starts.assign(keys.empty() ? 0 : numKeys + 2, 0);
-    for (const std::uint32_t key : keys)
-      ++starts[key + std::size_t{2}];
-    for (std::size_t key = 2; key < starts.size(); ++key)
-      starts[key] += starts[key - 1];
+    place(numKeys);
     items.resize(added.size());
     for (std::size_t i = 0; i < added.size(); ++i)
-      items[starts[keys[i] + std::size_t{1}]++] = added[i];
+      items[keys[i]] = added[i];
     keys.clear();
     added.clear();
   }
@@ -44,9 +58,7 @@ public:
   }
 
 private:
-  Vector<std::uint32_t> keys;
   Vector<T> added;
-  Vector<std::uint32_t> starts;
   Vector<T> items;
 };
 

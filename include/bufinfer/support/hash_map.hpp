@@ -12,6 +12,11 @@
 
 namespace bufinfer::detail {
 
+/// What a cell of a hash table keeps of a hash. It is never zero.
+inline std::uint32_t tagOf(std::uint64_t hash) {
+  return static_cast<std::uint32_t>(mixHash(0, hash) >> 32U) | 0x80000000U;
+}
+
 /// Holds entries that the caller hashes and compares, so a lookup needs no key object.
 template <class Entry> class HashTable {
 public:
@@ -57,10 +62,6 @@ private:
     Entry entry{};
   };
 
-  static std::uint32_t tagOf(std::uint64_t hash) {
-    return static_cast<std::uint32_t>(mixHash(0, hash) >> 32U) | 0x80000000U;
-  }
-
   template <class Matches> std::size_t probe(std::uint32_t tag, Matches matches) const {
     const std::size_t mask = cells.size() - 1;
     std::size_t at = tag & mask;
@@ -73,7 +74,8 @@ private:
     Vector<Cell> larger;
     larger.resize(cells.empty() ? 64 : 2 * cells.size());
     const std::size_t mask = larger.size() - 1;
-    for (Cell &cell : cells) {
+    for (std::size_t i = 0, size = cells.size(); i < size; ++i) {
+      Cell &cell = cells[i];
       if (cell.tag == 0)
         continue;
       std::size_t at = cell.tag & mask;

@@ -33,7 +33,7 @@ public:
     requires std::is_pointer_v<Pointer>
   constexpr Span(Pointer start, std::size_t size) : items(start), length(size) {}
   template <class Container>
-    requires std::is_convertible_v<decltype(std::declval<const Container &>().data()), const T *>
+    requires requires(const Container &from, const T *to) { to = from.data(); }
   constexpr Span(const Container &container) : items(container.data()), length(container.size()) {}
 
   constexpr const T *data() const { return items; }

@@ -39,39 +39,36 @@ private:
 };
 
 /// One `T` for each id.
-template <class Key, class T> class Table {
+template <class Key, class T> class Table : Vector<T> {
 public:
   Table() = default;
-  explicit Table(std::size_t size) { rows.resize(size); }
+  explicit Table(std::size_t rows) { this->resize(rows); }
 
   T &operator[](Key id) {
-    assert(id.index < rows.size());
-    return rows[id.index];
+    assert(id.index < this->used);
+    return static_cast<T *>(this->memory)[id.index];
   }
   const T &operator[](Key id) const {
-    assert(id.index < rows.size());
-    return rows[id.index];
+    assert(id.index < this->used);
+    return static_cast<T *>(this->memory)[id.index];
   }
 
   Key add(T row) {
-    rows.push_back(static_cast<T &&>(row));
-    return {rows.size() - 1};
+    this->push_back(static_cast<T &&>(row));
+    return {this->used - 1};
   }
   /// The id that `add` gives next.
-  Key next() const { return {rows.size()}; }
+  Key next() const { return {this->used}; }
   IdRange<Key> ids() const { return {{0}, next()}; }
-  std::uint32_t size() const { return rows.size(); }
-  bool empty() const { return rows.empty(); }
+  using Vector<T>::size;
+  using Vector<T>::empty;
 
-  void reserve(std::size_t size) { rows.reserve(size); }
-  /// Starts over with `size` default rows.
-  void reset(std::size_t size = 0) {
-    rows.clear();
-    rows.resize(size);
+  using Vector<T>::reserve;
+  /// Starts over with this many default rows.
+  void reset(std::size_t rows = 0) {
+    this->clear();
+    this->resize(rows);
   }
-
-private:
-  Vector<T> rows;
 };
 
 /// A default `T` for each id, of which few are ever set.

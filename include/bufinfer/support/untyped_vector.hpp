@@ -7,15 +7,14 @@
 #include <cstdint>
 #include <cstring>
 #include <new>
-#include <type_traits>
 
 namespace bufinfer::detail {
 
 /// Whether a `T` is just bytes: `memcpy` copies it, nothing destroys it, and any allocation suits
-/// it.
+/// it. Every compiler has this built-in, and the standard trait around it is slow to compile.
 template <class T>
 inline constexpr bool kIsPlain =
-    std::is_trivially_copyable_v<T> && alignof(T) <= __STDCPP_DEFAULT_NEW_ALIGNMENT__;
+    __is_trivially_copyable(T) && alignof(T) <= __STDCPP_DEFAULT_NEW_ALIGNMENT__;
 
 template <class T> void relocate(void *from, void *to, std::uint32_t count) {
   for (std::uint32_t i = 0; i < count; ++i) {

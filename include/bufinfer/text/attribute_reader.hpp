@@ -116,7 +116,7 @@ public:
   bool defineAlias(std::string_view name, const Node *value, std::string_view text) {
     if (!isLocation(*value)) // There may be one for each op.
       spellings.defineAlias(name, text);
-    return !std::exchange(aliases[name], value);
+    return !exchange(aliases[name], value);
   }
 
 private:
@@ -290,7 +290,7 @@ private:
     Attribute layout;
     Attribute space = in.consume(',') ? attribute() : Attribute();
     if (space.is(Kind::Strided) || space.is(Kind::AffineMap))
-      layout = std::exchange(space, in.consume(',') ? attribute() : Attribute());
+      layout = exchange(space, in.consume(',') ? attribute() : Attribute());
     if (!isMemorySpace(space))
       in.failAt(start, "unsupported memory space attribute");
     const MemRefType made = ranked ? context.memref(shape, element, Layout::of(layout), space)
@@ -314,7 +314,7 @@ private:
     } while (in.consume(','));
     ++dictionaries;
     for (std::size_t i = 0; i < parts.size(); i += 2)
-      if (std::exchange(lastDictionary[parts[i]->id], dictionaries) == dictionaries)
+      if (exchange(lastDictionary[parts[i]->id], dictionaries) == dictionaries)
         in.fail(concat({"duplicate key '", parts[i]->text, "' in dictionary attribute"}));
     in.expect('}');
     return in.failed() ? nullptr : context.nodes().intern(Kind::Dictionary, {}, parts);
@@ -417,7 +417,7 @@ private:
     in.expect('<');
     const Node *value = (in.peek() == '>' ? context.unit() : attribute()).raw();
     in.expect('>');
-    if (const Node *before = std::exchange(distincts[number], value); before && before != value)
+    if (const Node *before = exchange(distincts[number], value); before && before != value)
       in.failAt(start, "referenced attribute does not match previous definition");
     return context.opaqueAttr(in.since(start));
   }

@@ -109,7 +109,7 @@ private:
     const Alias *alias = aliases.find(name);
     if (alias && !alias->isKey && depth < limits::kAttributeDepth) {
       // Until its key is known, an alias that mentions itself stands for its own name.
-      const std::string_view text = std::exchange(aliases[name], {name, true}).text;
+      const std::string_view text = exchange(aliases[name], {name, true}).text;
       const std::string_view reduced = keep(keyOf(text, depth + 1)).text();
       alias = &(aliases[name] = {reduced, true});
     }

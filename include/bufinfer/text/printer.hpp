@@ -144,7 +144,7 @@ public:
   void argumentLoc(Value value) override { loc(out.store.valueLocs.lookup(value.id().index)); }
 
   BUFINFER_HOT Region region(bool /*implicitEnd*/) override {
-    const bool labelled = !std::exchange(namedArguments, false);
+    const bool labelled = !detail::exchange(namedArguments, false);
     std::uint32_t index = printedRegions++;
     if (op().has(kFirstRegionLast) && !isGeneric)
       index = printedRegions == op().numRegions() ? 0 : printedRegions;
@@ -187,7 +187,7 @@ private:
     const auto member = [&](std::uint32_t i) {
       return out.store.valueNames[results[i].id().index].member;
     };
-    for (std::uint32_t i = 0, size = 1; i < results.size(); i += std::exchange(size, 1)) {
+    for (std::uint32_t i = 0, size = 1; i < results.size(); i += detail::exchange(size, 1)) {
       optional(",", i != 0);
       out.value(results[i], false);
       while (member(i) == 0 && i + size < results.size() && member(i + size) == size)

@@ -1,6 +1,7 @@
 // Reads the tokens of MLIR text straight from the bytes, and remembers the first error.
 #pragma once
 
+#include "bufinfer/support/algorithms.hpp"
 #include "bufinfer/support/result.hpp"
 #include "bufinfer/support/source.hpp"
 #include "bufinfer/types/spelling.hpp"

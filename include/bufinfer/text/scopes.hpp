@@ -29,7 +29,7 @@ public:
 
   Mark enter(Region region) {
     open[region.id().index] = true;
-    return {std::exchange(scope, region.id()), count(forward), count(forwardLabels)};
+    return {exchange(scope, region.id()), count(forward), count(forwardLabels)};
   }
 
   /// Resolves the early uses of the region's names; the others are left to the regions around it.

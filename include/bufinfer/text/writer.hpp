@@ -45,7 +45,7 @@ public:
 
   /// A space, unless the last token holds the next one tight.
   void space() {
-    if (!std::exchange(tight, false))
+    if (!exchange(tight, false))
       raw(' ');
   }
   void glue() { tight = true; }

@@ -174,7 +174,7 @@ inline bool verifyShuffle(Op op, Verifier &v) {
   for (Dims &one : dims) {
     if (one.empty())
       one.push_back(1);
-    choices = addOrDynamic(choices, std::exchange(one[0], std::int64_t(mask.size())));
+    choices = addOrDynamic(choices, bufinfer::detail::exchange(one[0], std::int64_t(mask.size())));
   }
   for (const std::int64_t index : mask)
     if (index < -1 || index >= choices)

@@ -46,8 +46,7 @@ public:
     Vector<BranchId> branches;
     for (const ValueId target : targets)
       for (const Edge &edge : edgesOf(from))
-        if (edge.target == receiverOf(target) &&
-            std::find(branches.begin(), branches.end(), edge.branch) == branches.end())
+        if (edge.target == receiverOf(target) && !detail::contains(branches, edge.branch))
           branches.push_back(edge.branch);
     if (branches.empty())
       return;

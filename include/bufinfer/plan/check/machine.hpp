@@ -99,7 +99,7 @@ public:
     if (held.isUndefined())
       return;
     noteRead(op, held);
-    if (const std::optional<Damage> damage = memory.damageOf(held))
+    if (const Damage *damage = memory.damageOf(held))
       verdict.object(op, {"reads ", tables.nameOf(value), ", whose contents are lost"}, damage->by,
                      {damage->isLeftOut ? "gets a new buffer without them" : "overwrites them"});
   }
@@ -164,8 +164,7 @@ private:
     waiting.append(early[op.index]);
     const auto isReady = [&](ValueId id) {
       const HomeId home = choices.values[id].home;
-      return !home ||
-             std::find(waiting.begin(), waiting.end(), choices.homes[home].base) == waiting.end();
+      return !home || !detail::contains(waiting, choices.homes[home].base);
     };
     for (; !waiting.empty(); waiting.pop_back()) {
       if (ValueId *ready = std::find_if(waiting.begin(), waiting.end(), isReady);
@@ -200,7 +199,7 @@ private:
       }
       type = step.tensor;
     }
-    held.isGuest = std::exchange(held.isHosts, false) || held.isGuest;
+    held.isGuest = exchange(held.isHosts, false) || held.isGuest;
     return memory.emptied(held);
   }
 

@@ -197,16 +197,16 @@ public:
     return held;
   }
 
-  /// The oldest damage of `held`, if it has any.
-  std::optional<Damage> damageOf(const Held &held) {
+  /// The oldest damage of `held`, or null.
+  const Damage *damageOf(const Held &held) {
     const List<Damage> all = settled(held).damage;
-    return all.size == 0 ? std::nullopt : std::optional(damagePool[all.first]);
+    return all.size == 0 ? nullptr : &damagePool[all.first];
   }
 
   /// Notes that `part` of `held` now means something.
   void define(Held &held, PlaceId part) {
     held.isAllDefined = held.isAllDefined || places.covers(part, held.place);
-    const List<PlaceId> before = std::exchange(held.defined, {placePool.size(), 0});
+    const List<PlaceId> before = exchange(held.defined, {placePool.size(), 0});
     if (held.isAllDefined)
       return;
     for (std::uint32_t i = 0; i < before.size; ++i)
@@ -253,16 +253,14 @@ private:
   void append(Access access) {
     if (access.writes)
       access.previousWrite =
-          std::exchange(buffers[places.bufferOf(access.place).index].lastWrite, now());
+          exchange(buffers[places.bufferOf(access.place).index].lastWrite, now());
     log.push_back(access);
   }
 
   bool isGuess(PlaceId place) const {
     return buffers[places.bufferOf(place).index].source == Source::Guess;
   }
-  bool isShared(PlaceId buffer) const {
-    return std::find(shared.begin(), shared.end(), buffer) != shared.end();
-  }
+  bool isShared(PlaceId buffer) const { return detail::contains(shared, buffer); }
   bool comesFrom(ExposureId inner, ExposureId outer) const {
     while (inner && inner != outer)
       inner = exposures[inner].outer;

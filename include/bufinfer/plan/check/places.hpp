@@ -164,7 +164,7 @@ private:
   }
   bool areAsLarge(PlaceId a, PlaceId b) const {
     const std::pair both(sizedLike(a), sizedLike(b));
-    return both.first == both.second || std::find(homes.begin(), homes.end(), both) != homes.end();
+    return both.first == both.second || detail::contains(homes, both);
   }
   PlaceId ancestorAt(PlaceId id, std::uint32_t depth) const {
     while (places[id].depth > depth)
@@ -274,7 +274,7 @@ private:
     place.parent = parent;
     place.buffer = places[parent].buffer;
     place.depth = places[parent].depth + 1;
-    place.nextSibling = std::exchange(places[parent].firstChild, places.next());
+    place.nextSibling = exchange(places[parent].firstChild, places.next());
     return places.add(place);
   }
 

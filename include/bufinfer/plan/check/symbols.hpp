@@ -27,7 +27,7 @@ public:
   void enter(BlockId block) {
     const Span<SymbolId> counters = tables[tables[tables[block].region].counters];
     for (const SymbolId id : atStart[block.index])
-      if (std::find(counters.begin(), counters.end(), id) == counters.end())
+      if (!detail::contains(counters, id))
         define(id);
   }
   /// Runs the definitions that follow an op.
@@ -89,7 +89,7 @@ private:
     for (pending.push_back(base); !pending.empty();) {
       const SymbolId id = pending.back();
       pending.pop_back();
-      if (!id || std::exchange(visits[id], search) == search)
+      if (!id || exchange(visits[id], search) == search)
         continue;
       for (const SymbolId input : tables[tables[id].inputs])
         pending.push_back(tables[input].base);

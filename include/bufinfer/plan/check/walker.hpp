@@ -269,7 +269,7 @@ private:
       for (std::uint32_t i = 0; i < regions.size(); ++i)
         if (!flows.reachesAny(last, argumentsOf(regions[turn])))
           turn = (turn + 1) % regions.size();
-      last = runRegion(regions[turn], last, std::exchange(hasRun[turn], true));
+      last = runRegion(regions[turn], last, exchange(hasRun[turn], true));
     }
     return last;
   }

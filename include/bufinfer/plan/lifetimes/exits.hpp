@@ -15,7 +15,7 @@ protected:
   void markSurvivors(BlockId block, Vector<RootId> *list) {
     const auto mark = [&](RootId id) {
       if (!id || !roots[id].block || program[roots[id].block].region != program[block].region ||
-          std::exchange(holders[id].survives, currentExit) == currentExit)
+          exchange(holders[id].survives, currentExit) == currentExit)
         return;
       work.push_back(id);
       if (list)
@@ -134,14 +134,14 @@ protected:
           lendToUnknown(id, use);
         continue;
       }
-      if (std::exchange(holder.reachedBy, use) == use)
+      if (exchange(holder.reachedBy, use) == use)
         continue;
       if (!canInherit) {
         holder.lostAt = use;
       } else {
         if (holder.lastReach != kNone && roots[id].kind != Kind::Borrower)
           tieTargets(reaches[holder.lastReach].use, use);
-        reaches.push_back({use, std::exchange(holder.lastReach, reaches.size())});
+        reaches.push_back({use, exchange(holder.lastReach, reaches.size())});
       }
       work.append(lendersOf(id));
     }

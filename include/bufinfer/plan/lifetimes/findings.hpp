@@ -93,7 +93,11 @@ struct Findings {
   Table<RootId, Storage> storage;
   Buckets<RootId> owners; ///< By function: the roots that can own, in code that can run.
   Table<FunctionId, FunctionMemory> memory{program.functions.size()};
-  Vector<std::pair<Site, Ref>> lastFrees;
+  struct LastFree {
+    Site site;
+    Ref buffer;
+  };
+  Vector<LastFree> lastFrees;
 };
 
 } // namespace bufinfer::planning::lifetimes

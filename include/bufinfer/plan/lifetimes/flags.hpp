@@ -49,7 +49,7 @@ inline void settleOwners(Findings &found) {
     Table<RootId, bool> marks(roots.size());
     for (const RootId id : work)
       marks[id] = true;
-    spread(edges, work, [&](RootId to, RootId) { return !std::exchange(marks[to], true); });
+    spread(edges, work, [&](RootId to, RootId) { return !exchange(marks[to], true); });
     return marks;
   };
   const Table<RootId, bool> mayOwn = reach(mayInherit, owning);

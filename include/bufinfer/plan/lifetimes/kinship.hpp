@@ -27,7 +27,7 @@ public:
     RootId last = b;
     for (RootId member = b; member; member = nextTied(member))
       rows[last = member].leader = a;
-    rows[last].nextTied = std::exchange(rows[a].nextTied, b);
+    rows[last].nextTied = exchange(rows[a].nextTied, b);
     rows[a].numTied += rows[b].numTied;
     return true;
   }
@@ -41,7 +41,7 @@ public:
         [&] { return pair; });
     if (known.size() == before)
       return false;
-    loans.push_back({lender, std::exchange(rows[borrower].lastLoan, loans.size())});
+    loans.push_back({lender, exchange(rows[borrower].lastLoan, loans.size())});
     return true;
   }
 

@@ -24,7 +24,7 @@ public:
 private:
   void walk(FunctionId function) {
     const std::uint32_t numPartings = found.partings.size();
-    for (numWalks = 1, isStale = true; std::exchange(isStale, false); ++numWalks) {
+    for (numWalks = 1, isStale = true; exchange(isStale, false); ++numWalks) {
       ++currentWalk;
       found.partings.dropTo(numPartings);
       lenderPool.clear();

@@ -54,14 +54,13 @@ inline bool isAliveAtPeak(const FunctionMemory &memory, const BufferLife &buffer
 }
 
 /// Largest first.
-inline std::vector<const BufferLife *> aliveAtPeak(const FunctionMemory &memory) {
-  std::vector<const BufferLife *> alive;
+inline Vector<const BufferLife *> aliveAtPeak(const FunctionMemory &memory) {
+  Vector<const BufferLife *> alive;
   for (const BufferLife &buffer : memory.buffers)
     if (isAliveAtPeak(memory, buffer))
       alive.push_back(&buffer);
-  std::sort(alive.begin(), alive.end(), [](const BufferLife *a, const BufferLife *b) {
-    return a->bytes != b->bytes ? a->bytes > b->bytes : a < b;
-  });
+  stableSort(alive.begin(), alive.end(),
+             [](const BufferLife *a, const BufferLife *b) { return a->bytes > b->bytes; });
   return alive;
 }
 

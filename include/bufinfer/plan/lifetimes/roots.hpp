@@ -384,7 +384,7 @@ private:
     while (const RootId next = resolved.lookup(last))
       last = next;
     while (id != last)
-      id = std::exchange(resolved[id], last);
+      id = exchange(resolved[id], last);
     return last;
   }
 
@@ -415,7 +415,7 @@ private:
     }
     derived.sort(program.values.size());
     spread(derived, work,
-           [&](ValueId to, ValueId) { return !std::exchange(values[to].mayBePart, true); });
+           [&](ValueId to, ValueId) { return !exchange(values[to].mayBePart, true); });
   }
 
   const Tables &program;

@@ -94,7 +94,7 @@ private:
       const Interval life = slot.needs.life;
       while (!living.empty() && living.least() < life.start) {
         const std::uint32_t ended = living.pop().second;
-        endedBefore[ended] = std::exchange(lastEnded[kept[ended].type.node().id], ended + 1);
+        endedBefore[ended] = exchange(lastEnded[kept[ended].type.node().id], ended + 1);
       }
       std::uint32_t &top = lastEnded[slot.type.node().id];
       std::uint32_t taken = top - 1;
@@ -147,8 +147,8 @@ private:
 
   /// In each iteration, the first buffer of a shared slot takes it back from the last.
   Slot lengthened(Slot slot, Interval loop) {
-    if (std::exchange(slot.isShared, false)) {
-      const Ref first = std::exchange(slot.buffer, found.schedule.newVariable());
+    if (exchange(slot.isShared, false)) {
+      const Ref first = exchange(slot.buffer, found.schedule.newVariable());
       found.add(slot.needs.life.start,
                 {.kind = Step::Reuse, .result = first, .first = slot.buffer, .type = slot.type});
     }

@@ -48,12 +48,13 @@ public:
   Chart(const Tables &described, const FunctionMemory &drawn) : program(described), memory(drawn) {
     Vector<std::int64_t> bases;
     for (const Arena &arena : memory.arenas)
-      bases.push_back(std::exchange(top, top + arena.bytes));
+      bases.push_back(detail::exchange(top, top + arena.bytes));
     Vector<Packed> heap;
     for (const BufferLife &buffer : memory.buffers)
       if (buffer.bytes != kDynamic && buffer.arena == kNone)
         heap.push_back({{buffer.start, buffer.end}, buffer.bytes});
-    const std::int64_t heapBase = std::exchange(top, std::max<std::int64_t>(top + pack(heap), 1));
+    const std::int64_t heapBase =
+        detail::exchange(top, std::max<std::int64_t>(top + pack(heap), 1));
     const Packed *next = heap.begin();
     for (const BufferLife &buffer : memory.buffers)
       if (buffer.bytes != kDynamic) {
@@ -62,9 +63,10 @@ public:
         times.push_back(buffer.start);
         times.push_back(buffer.end + 1);
       }
-    std::sort(times.begin(), times.end());
-    times.erase(std::unique(times.begin(), times.end()), times.end());
-    column = std::max<std::int64_t>(560 / std::max<std::int64_t>(std::ssize(times) - 1, 1), 9);
+    stableSort(times.begin(), times.end());
+    times.dropTo(static_cast<std::size_t>(std::unique(times.begin(), times.end()) - times.begin()));
+    column =
+        std::max<std::int64_t>(560 / std::max<std::int64_t>(std::int64_t{times.size()} - 1, 1), 9);
   }
 
   bool isEmpty() const { return boxes.empty(); }
@@ -96,7 +98,7 @@ private:
 
   /// Only the times at which a buffer comes or goes take room.
   std::int64_t xOf(Time time) const {
-    const auto after = std::upper_bound(times.begin(), times.end(), time);
+    const Time *after = std::upper_bound(times.begin(), times.end(), time);
     return kLeft + (std::max<std::int64_t>(after - times.begin() - 1, 0) * column);
   }
   std::int64_t yOf(std::int64_t offset) const {
@@ -138,7 +140,7 @@ private:
   const Tables &program;
   const FunctionMemory &memory;
   Vector<Box> boxes;
-  std::vector<Time> times;
+  Vector<Time> times;
   std::int64_t top = 0;    ///< In bytes.
   std::int64_t column = 0; ///< In pixels.
 };

@@ -16,8 +16,8 @@ public:
   void run(FunctionId function) {
     for (const RootId id : found.owners[function.index])
       if (roots[id].kind == Root::Kind::Merge && !roots[id].op)
-        if (const std::optional<Loop> loop = loopOf(id))
-          consider(*loop);
+        if (const Loop loop = loopOf(id); loop.op)
+          consider(loop);
   }
 
 private:
@@ -34,11 +34,12 @@ private:
 
   BlockId blockOf(UseId use) const { return program[program[use].op].block; }
 
-  std::optional<Loop> loopOf(RootId carried) const {
+  /// Its `op` is null if `carried` goes around no such loop.
+  Loop loopOf(RootId carried) const {
     const BlockId body = roots[carried].block;
     Loop loop{.op = program[program[body].region].op, .carried = carried};
     if (!loop.op || program[loop.op].runs != Runs::Repeatedly)
-      return std::nullopt;
+      return {};
     BlockId head = body;
     Span<Flow> flows = program.flowsInto(roots[carried].value);
     if (flows.size() == 1) {
@@ -48,7 +49,7 @@ private:
       const Parting *passed = found.onlyParting(first, head);
       if (!passed || passed->heir != loop.forwarded || roots.mayBePart(loop.forwarded) ||
           roots[first].type != roots[carried].type || roots[first].op)
-        return std::nullopt;
+        return {};
       flows = program.flowsInto(roots[first].value);
     }
     const Region &start = program[program[loop.op].firstRegion];
@@ -56,7 +57,7 @@ private:
     if (flows.size() != 2 || program[flows[0].use].op != loop.op || blockOf(flows[1].use) != body ||
         start.entry != head || program[head].next || program[body].next ||
         last != program[body].region || program[last].next)
-      return std::nullopt;
+      return {};
     loop.init = flows[0].use;
     loop.yielded = flows[1].use;
     return loop;
@@ -141,7 +142,7 @@ private:
                            .type = reuse.type,
                            .alignment = reuse.alignment});
     if (type != reuse.type) {
-      const Ref uncast = std::exchange(spare, schedule.newVariable());
+      const Ref uncast = exchange(spare, schedule.newVariable());
       found.add(time.start, {.kind = Step::Reuse, .result = spare, .first = uncast, .type = type});
     }
     LifetimeStep free{.kind = Step::Free};

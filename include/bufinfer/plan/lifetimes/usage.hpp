@@ -129,7 +129,7 @@ private:
       return times.add(root.index, clock[program[use.op].block].end);
     if (!use.escapes || use.reach == Reach::Anywhere)
       return;
-    if (std::exchange(isHeldToReturn[root], true) || !isInEntryBlock(roots[root]))
+    if (exchange(isHeldToReturn[root], true) || !isInEntryBlock(roots[root]))
       return;
     for (const BlockId block : clock.blocksOf(program[roots[root].block].region))
       if (program[block].successors.size == 0)
@@ -154,16 +154,16 @@ private:
     Vector<RootId> freed;
     Vector<RootId> escaped;
     for (const UseId use : program.uses.ids()) {
-      if (program[use].frees && !std::exchange(roots[roots.of(use)].isFreedByHand, true))
+      if (program[use].frees && !exchange(roots[roots.of(use)].isFreedByHand, true))
         freed.push_back(roots.of(use));
-      if (escapesForGood(use) && !std::exchange(roots[roots.of(use)].escape, use))
+      if (escapesForGood(use) && !exchange(roots[roots.of(use)].escape, use))
         escaped.push_back(roots.of(use));
     }
     if (freed.empty() && escaped.empty())
       return;
     const Buckets<RootId> origins = findOrigins();
     const auto markFreed = [&](RootId to, RootId from) {
-      return roots[from].kind != Kind::Call && !std::exchange(roots[to].isFreedByHand, true);
+      return roots[from].kind != Kind::Call && !exchange(roots[to].isFreedByHand, true);
     };
     spread(origins, freed, markFreed);
     // A program that frees a buffer which it has loaded may free any that it has stored.
@@ -224,7 +224,7 @@ private:
       if (blocks.size() < 2)
         continue;
       const auto mark = [&](BlockId block) {
-        if (block != home && std::exchange(lastMarked[block], id) != id) {
+        if (block != home && exchange(lastMarked[block], id) != id) {
           liveIns.add(block.index, id);
           work.push_back(block);
         }

@@ -116,7 +116,7 @@ private:
     });
     BranchId branch;
     for (const Arrival &arrival : arrivals) {
-      if (std::exchange(branch, arrival.branch) != arrival.branch)
+      if (exchange(branch, arrival.branch) != arrival.branch)
         state.inUse.release();
       visit(heads[arrival.head], arrival.use);
     }

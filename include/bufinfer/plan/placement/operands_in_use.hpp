@@ -12,7 +12,7 @@ public:
   /// Lets go of all places.
   void release() {
     waiting.clear();
-    if (std::exchange(isIndexed, false))
+    if (exchange(isIndexed, false))
       index.advance({++step, 0});
   }
 

@@ -29,7 +29,7 @@ public:
 
   /// The values that a cycle of blocks defines are now read by what follows it.
   BUFINFER_APART void leaveCycle(LoopId cycle, EventId when) {
-    for (DeferralId d = std::exchange(deferredBy[cycle], {}); d; d = deferrals[d].next) {
+    for (DeferralId d = exchange(deferredBy[cycle], {}); d; d = deferrals[d].next) {
       const Deferral deferral = deferrals[d];
       const LoopId outermost =
           timeline.outermostBefore(timeline[when].loop, timeline.eventOf(deferral.use));
@@ -126,7 +126,7 @@ private:
       return {};
     UseId only;
     for (UseId use = tables[result].lastUse; use; use = tables[use].previous)
-      if (survey[use].reader && std::exchange(only, use))
+      if (survey[use].reader && exchange(only, use))
         return {};
     const bool follows = only && only > insert && survey[only].reader != only &&
                          tables[tables[only].op].block == tables[tables[insert].op].block;

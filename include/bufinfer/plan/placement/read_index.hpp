@@ -101,14 +101,13 @@ private:
     Children former = groups.lookup(merged.former);
     for (PlaceId Children::*const kind : {&Children::apart, &Children::others})
       while (const PlaceId moved = former.*kind)
-        former.*kind =
-            std::exchange(nodes[moved].sibling, std::exchange(groups[merged.leader].*kind, moved));
+        former.*kind = exchange(nodes[moved].sibling, exchange(groups[merged.leader].*kind, moved));
   }
 
   void list(PlaceId place) {
-    for (PlaceId at = place; at && !std::exchange(nodes[at].isListed, true);) {
+    for (PlaceId at = place; at && !exchange(nodes[at].isListed, true);) {
       Children &siblings = siblingsOf(at);
-      nodes[at].sibling = std::exchange(places.isApart(at) ? siblings.apart : siblings.others, at);
+      nodes[at].sibling = exchange(places.isApart(at) ? siblings.apart : siblings.others, at);
       const PlaceId parent = places[at].parent;
       if (parent && nodes[parent].clearChild != at)
         forgetClearBelow(parent);
@@ -117,7 +116,7 @@ private:
   }
 
   void forgetClearBelow(PlaceId place) {
-    while ((place = std::exchange(nodes[place].clearChild, {})))
+    while ((place = exchange(nodes[place].clearChild, {})))
       nodes[place].isClear = false;
   }
 

@@ -58,7 +58,7 @@ private:
     };
     for (unsigned sweep = 0; sweep < kSweeps && isAnyStale(); ++sweep)
       for (std::size_t i = members.size(); i-- > 0;)
-        if (const FunctionId function{members[i]}; std::exchange(isStale[function], false))
+        if (const FunctionId function{members[i]}; exchange(isStale[function], false))
           widen(function, replan(function));
     if (!isAnyStale())
       return;

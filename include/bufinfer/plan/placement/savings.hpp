@@ -98,7 +98,7 @@ private:
       const ValueId id = work.back();
       work.pop_back();
       const Value &value = tables[id];
-      if (!value.isTensor() || std::exchange(visitedIn[id], walkNumber) == walkNumber ||
+      if (!value.isTensor() || exchange(visitedIn[id], walkNumber) == walkNumber ||
           state.choices.values[id].savedFrom)
         continue;
       if (const HomeId home = state.homeOf[id])

@@ -86,7 +86,7 @@ private:
     while (classes[top].mergedInto)
       top = classes[top].mergedInto;
     while (member != top)
-      member = std::exchange(classes[member].mergedInto, top);
+      member = exchange(classes[member].mergedInto, top);
     return top;
   }
 

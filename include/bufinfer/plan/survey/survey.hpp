@@ -265,7 +265,7 @@ private:
       const Use &use = tables[id];
       if (!use.writes || !use.result || !tables[use.result].isTensor())
         continue;
-      if (std::exchange(block, tables[use.op].block) != tables[use.op].block)
+      if (exchange(block, tables[use.op].block) != tables[use.op].block)
         firstEnd = {};
       const UseId reader = values[use.result].reader;
       const EventId end = timeline.eventOf(reader ? reader : id);

@@ -21,7 +21,7 @@ public:
     while (const DemandGroup above = parents.lookup(top))
       top = above;
     while (at != top)
-      at = std::exchange(parents[at], top);
+      at = exchange(parents[at], top);
     return top;
   }
 

@@ -216,7 +216,7 @@ private:
       work.pop_back();
       for (const Typed user : users[rules.index(typed)]) {
         groups.unite(typed, user);
-        if (std::exchange(lastVisit[rules.index(user)].number, visit) != visit)
+        if (exchange(lastVisit[rules.index(user)].number, visit) != visit)
           work.push_back(user);
       }
     }

@@ -81,7 +81,7 @@ private:
 
   /// Some use through which a join gets a buffer that has a type.
   UseId useInto(ValueId join) {
-    if (std::exchange(lastJoin, join) == join)
+    if (exchange(lastJoin, join) == join)
       return lastUseIntoJoin;
     lastUseIntoJoin = {};
     for (const Flow &flow : tables.flowsInto(join))
