@@ -169,6 +169,11 @@ private:
     return entry;
   }
 
+  struct Failure {
+    std::uint32_t member;
+    Entry entry;
+  };
+
   /// Solves the component that starts at member `first`, and memoizes all of it.
   BUFINFER_APART void concludeCycle(std::uint32_t first) {
     const Span<Member> cycle(members.data() + first, members.size() - first);
@@ -180,7 +185,7 @@ private:
     };
     solver.solve(cycle, evaluator, pool, memberOf, watcher);
 
-    detail::Vector<std::pair<std::uint32_t, Entry>> failures;
+    detail::Vector<Failure> failures;
     for (std::uint32_t m = 0; m < cycle.size(); ++m) {
       if (const Entry inherited = failedInput(cycle[m].rule); inherited.isError())
         failures.push_back({m, inherited});
@@ -196,15 +201,15 @@ private:
   }
 
   /// Every member of a cycle depends on every other, so all fail: each as its nearest failed input.
-  void spread(Span<Member> cycle, detail::Vector<std::pair<std::uint32_t, Entry>> &wave) {
+  void spread(Span<Member> cycle, detail::Vector<Failure> &wave) {
     detail::Vector<bool> reached(wave.empty() ? 0 : cycle.size());
     for (const auto &[m, entry] : wave)
       reached[m] = true;
     for (std::size_t begin = 0, end = wave.size(); begin < end; begin = end, end = wave.size()) {
       for (std::size_t i = begin; i < end; ++i)
-        memoize(cycle[wave[i].first].value, wave[i].second);
+        memoize(cycle[wave[i].member].value, wave[i].entry);
       for (std::size_t i = begin; i < end; ++i)
-        solver.forEachUser(wave[i].first, [&](std::uint32_t user) {
+        solver.forEachUser(wave[i].member, [&](std::uint32_t user) {
           if (!reached[user])
             wave.push_back({user, failedInput(cycle[user].rule)});
           reached[user] = true;

@@ -13,7 +13,8 @@ inline constexpr const char *kNoSpaceMessage = "could not infer memory space";
 inline std::string describeSpace(Attribute space) {
   if (!space)
     return "the plain memory space";
-  return "memory space " + (space.is(Kind::Int) ? std::to_string(space.integer()) : space.str());
+  return space.is(Kind::Int) ? concat({"memory space ", space.integer()})
+                             : concat({"memory space ", space});
 }
 
 template <class Adaptor> class FaultReporter {
@@ -63,9 +64,9 @@ private:
     case Fault::Invalid:
       return rule.message() ? rule.message() : "invalid rule";
     case Fault::BadJoin:
-      return "the join gives " + name + " another shape, element type or memory space";
+      return concat({"the join gives ", name, " another shape, element type or memory space"});
     case Fault::Headless:
-      return name + " depends on a cycle that has no loop-carried value";
+      return concat({name, " depends on a cycle that has no loop-carried value"});
     case Fault::Unsettled:
       return concat({"the type of ", name, " does not settle: the join changed it ",
                      limits::kWidenings, " times"});

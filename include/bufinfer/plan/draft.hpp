@@ -75,10 +75,10 @@ public:
   BUFINFER_APART void fail(std::initializer_list<detail::Piece> message) {
     if (error)
       return;
-    const std::string subject = op ? "'" + tables->nameOf(op) + "'" : "the program";
-    error = detail::share(
-        Diagnostic{op ? tables->locationOf(op) : Location(),
-                   "the description of " + subject + " is wrong: " + detail::concat(message)});
+    const std::string subject = op ? detail::concat({"'", tables->nameOf(op), "'"}) : "the program";
+    error = detail::share(Diagnostic{
+        op ? tables->locationOf(op) : Location(),
+        detail::concat({"the description of ", subject, " is wrong: ", detail::concat(message)})});
   }
 
   BranchId newBranch() { return {numBranches++}; }

@@ -1,6 +1,7 @@
 // Typed 32-bit ids, so that an index into one table cannot be used on another.
 #pragma once
 
+#include <cassert>
 #include <compare>
 #include <cstdint>
 
@@ -18,6 +19,11 @@ template <class Tag> struct Id {
 };
 
 namespace detail {
+
+/// No template, so that the tables of all types share one assertion.
+inline void assertBelow([[maybe_unused]] std::uint32_t index, [[maybe_unused]] std::uint32_t end) {
+  assert(index < end);
+}
 
 /// A container's size as an index. `limits.hpp` keeps every table below 2^32 entries.
 template <class Container> constexpr std::uint32_t count(const Container &container) {

@@ -1,11 +1,11 @@
-// A priority queue of pairs of indices, least pair first.
+// A priority queue of pairs of indices, least pair first. It is the standard heap on words, which
+// compiles much sooner than a `std::priority_queue` of `std::pair`.
 #pragma once
 
 #include "bufinfer/support/vector.hpp"
 
 #include <algorithm>
 #include <cstdint>
-#include <utility>
 
 namespace bufinfer::detail {
 
@@ -21,7 +21,12 @@ public:
     std::push_heap(words.begin(), words.end());
   }
 
-  std::pair<std::uint32_t, std::uint32_t> pop() {
+  struct Pair {
+    std::uint32_t first;
+    std::uint32_t second;
+  };
+
+  Pair pop() {
     std::pop_heap(words.begin(), words.end());
     const std::uint64_t word = ~words.back();
     words.pop_back();

@@ -1,13 +1,17 @@
 // Data kept beside a table of ids, without touching that table.
 #pragma once
 
+#include "bufinfer/support/id.hpp"
 #include "bufinfer/support/vector.hpp"
 
 namespace bufinfer {
 
 namespace detail {
 
-/// The pages of a `SideTable`. All tables of plain entries share `Pages<std::byte>`.
+inline std::size_t indexOf(std::size_t index) { return index; }
+template <class Tag> std::size_t indexOf(Id<Tag> id) { return id.index; }
+
+/// The pages of a `SparseTable`. All tables of plain entries share `Pages<std::byte>`.
 template <class Cell> class Pages {
 public:
   /// Null until the page is made.
@@ -27,21 +31,22 @@ private:
   Vector<Vector<Cell>> all;
 };
 
-} // namespace detail
-
-/// Maps a dense index to a `T` that starts value-initialized. Pages are allocated when first
-/// touched, so one query on a huge module costs little, and references stay valid.
-template <class T> class SideTable {
+/// A default `T` for each key, an id or a plain index, of which few need ever be set.
+template <class Key, class T> class SparseTable {
 public:
-  T &operator[](std::size_t index) {
+  T &operator[](Key key) {
+    const std::size_t index = indexOf(key);
+    if constexpr (!std::is_integral_v<Key>)
+      assertBelow(key.index, kNone);
     const void *page = pages.find(index / kPageSize);
     if (!page) [[unlikely]]
       page = addPage(index / kPageSize);
     return static_cast<T *>(const_cast<void *>(page))[index % kPageSize];
   }
 
-  /// The entry at `index`, or the initial value if it was never touched.
-  T lookup(std::size_t index) const {
+  /// Reads without making room. What was never touched, such as the null id, has the default.
+  T lookup(Key key) const {
+    const std::size_t index = indexOf(key);
     const void *page = pages.find(index / kPageSize);
     return page ? static_cast<const T *>(page)[index % kPageSize] : T{};
   }
@@ -53,7 +58,7 @@ private:
 
   BUFINFER_APART void *addPage(std::size_t page) {
     auto &cells = pages.at(page);
-    if constexpr (detail::kIsPlain<T>) {
+    if constexpr (kIsPlain<T>) {
       const T initial = T();
       cells.fillWithBytesOf(&initial, sizeof initial, kPageSize); // NOLINT(*-sizeof-expression)
     } else {
@@ -62,7 +67,13 @@ private:
     return cells.data();
   }
 
-  detail::Pages<std::conditional_t<detail::kIsPlain<T>, std::byte, T>> pages;
+  Pages<std::conditional_t<kIsPlain<T>, std::byte, T>> pages;
 };
+
+} // namespace detail
+
+/// Maps a dense index to a `T` that starts value-initialized. Pages are allocated when first
+/// touched, so one query on a huge module costs little, and references stay valid.
+template <class T> using SideTable = detail::SparseTable<std::size_t, T>;
 
 } // namespace bufinfer

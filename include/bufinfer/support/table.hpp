@@ -27,7 +27,7 @@ public:
   std::uint32_t size() const { return last.index - first.index; }
   bool empty() const { return first == last; }
   Key operator[](std::uint32_t i) const {
-    assert(i < size());
+    assertBelow(i, size());
     return {first.index + i};
   }
   /// Takes in the id after its last one.
@@ -45,11 +45,11 @@ public:
   explicit Table(std::size_t rows) { this->resize(rows); }
 
   T &operator[](Key id) {
-    assert(id.index < this->used);
+    assertBelow(id.index, this->used);
     return static_cast<T *>(this->memory)[id.index];
   }
   const T &operator[](Key id) const {
-    assert(id.index < this->used);
+    assertBelow(id.index, this->used);
     return static_cast<T *>(this->memory)[id.index];
   }
 
@@ -69,21 +69,6 @@ public:
     this->clear();
     this->resize(rows);
   }
-};
-
-/// A default `T` for each id, of which few are ever set.
-template <class Key, class T> class SparseTable {
-public:
-  T &operator[](Key id) {
-    assert(id);
-    return rows[id.index];
-  }
-  /// Reads without making room. The null id has the default row.
-  T lookup(Key id) const { return rows.lookup(id.index); }
-  void clear() { rows.clear(); }
-
-private:
-  SideTable<T> rows;
 };
 
 } // namespace bufinfer::detail

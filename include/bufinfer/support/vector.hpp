@@ -49,7 +49,11 @@ public:
   T &push_back(T item) {
     if (used == room) [[unlikely]]
       grow(std::size_t{used} + 1, kItemType<T>);
-    return *new (static_cast<void *>(static_cast<T *>(memory) + used++)) T(static_cast<T &&>(item));
+    T *const place = static_cast<T *>(memory) + used++;
+    if constexpr (kIsPlain<T>)
+      return *place = item;
+    else
+      return *new (static_cast<void *>(place)) T(static_cast<T &&>(item));
   }
   void pop_back() { dropTo(used - 1); }
 

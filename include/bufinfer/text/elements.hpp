@@ -215,7 +215,7 @@ inline Attribute denseIntegers(Context &context, Ints numbers, Type type) {
   std::string text = "dense<[";
   for (std::size_t i = 0; i < numbers.size(); ++i)
     appendNumber(text += i == 0 ? "" : ", ", numbers[i]);
-  return context.opaqueAttr(text + "]>", type);
+  return context.opaqueAttr(text += "]>", type);
 }
 
 } // namespace bufinfer::detail

@@ -116,7 +116,7 @@ public:
     for (std::string &name : dims)
       name = out.nameOf(next(group, printedOperands));
     for (std::string &name : symbols)
-      name = "symbol(" + out.nameOf(next(group, printedOperands)) + ")";
+      name = concat({"symbol(", out.nameOf(next(group, printedOperands)), ")"});
     const std::size_t runs = groups ? groups->sizes.size() : map.results().size();
     for (std::size_t run = 0, at = 0; item(run, runs); ++run) {
       const auto size = groups ? static_cast<std::size_t>(groups->sizes[run]) : 1;

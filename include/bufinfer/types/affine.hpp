@@ -94,8 +94,13 @@ public:
 private:
   static std::int64_t valueOf(AffineExpr e) { return e.is(Kind::Constant) ? e.value() : kDynamic; }
 
+  struct Factored {
+    AffineExpr expression;
+    std::int64_t factor;
+  };
+
   /// `e` as `x * factor`.
-  static std::pair<AffineExpr, std::int64_t> factored(AffineExpr e) {
+  static Factored factored(AffineExpr e) {
     if (e.is(Kind::Mul) && valueOf(e.right()) != kDynamic)
       return {e.left(), e.right().value()};
     return {e, 1};

@@ -1,6 +1,7 @@
 // The factory and owner of types and attributes.
 #pragma once
 
+#include "bufinfer/support/diagnostic.hpp"
 #include "bufinfer/types/interner.hpp"
 #include "bufinfer/types/map_strides.hpp"
 #include "bufinfer/types/type.hpp"
@@ -48,8 +49,8 @@ public:
     const auto [stop, error] = std::from_chars(name.data() + prefix, end, bits);
     if (error != std::errc() || stop != end || bits >= (1 << 24))
       return {};
-    return Type(interner.intern(Kind::Integer, {bits}, {},
-                                std::string(name.substr(0, prefix)) + std::to_string(bits)));
+    return Type(
+        interner.intern(Kind::Integer, {bits}, {}, detail::concat({name.substr(0, prefix), bits})));
   }
 
   /// A type that only its host understands, such as its own element type.

@@ -215,12 +215,14 @@ inline bool optionalBool(Op op, Verifier &v, std::string_view name) {
 }
 
 /// Whether the shapes could be equal at run time.
+inline bool compatibleShapes(Ints a, Ints b) {
+  for (std::size_t dim = 0; dim < a.size() && dim < b.size(); ++dim)
+    if (a[dim] != b[dim] && a[dim] != kDynamic && b[dim] != kDynamic)
+      return false;
+  return a.size() == b.size();
+}
 inline bool compatibleShapes(Type a, Type b) {
-  const auto agree = [](std::int64_t x, std::int64_t y) {
-    return x == y || x == kDynamic || y == kDynamic;
-  };
-  return !a.isRanked() || !b.isRanked() ||
-         std::equal(a.shape().begin(), a.shape().end(), b.shape().begin(), b.shape().end(), agree);
+  return !a.isRanked() || !b.isRanked() || compatibleShapes(a.shape(), b.shape());
 }
 
 /// Calls a builder's callback, which may return nothing, a value, an op, or a list of values.

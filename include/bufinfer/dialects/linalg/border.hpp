@@ -13,9 +13,9 @@ void forEachStripAround(Builder &b, Value buffer, Ints offsets, Ints sizes, cons
   family::Vector<Index> extent = family::mixed(shape, {});
   for (std::size_t dim = 0; dim < shape.size(); ++dim) {
     const std::int64_t end = offsets[dim] + sizes[dim];
-    for (const auto &[offset, size] :
-         {std::pair(std::int64_t{0}, offsets[dim]), {end, shape[dim] - end}}) {
-      from[dim] = offset;
+    for (const bool isBehind : {false, true}) {
+      const std::int64_t size = isBehind ? shape[dim] - end : offsets[dim];
+      from[dim] = isBehind ? end : 0;
       extent[dim] = size;
       if (size > 0)
         fill(memref::subview(b, buffer, from, extent));

@@ -133,9 +133,9 @@ public:
   /// not among them could have no iterations.
   bool covers(const Subscripts &subscripts) const {
     const LoopSet others = all & ~subscripts.loops();
-    if (others != 0 && !maybeEmpty)
+    if (others != 0 && !bufinfer::detail::exchange(isMaybeEmptyKnown, true))
       maybeEmpty = loopsThatMayBeEmpty();
-    return subscripts.isProjectedPermutation() && (others & maybeEmpty.value_or(0)) == 0;
+    return subscripts.isProjectedPermutation() && (others & maybeEmpty) == 0;
   }
 
   /// Ranks match, each loop takes its range from the first dimension that it indexes, and, if all
@@ -243,7 +243,8 @@ private:
   Attribute maps;
   std::string_view letters;
   LoopSet all = 0;
-  mutable std::optional<LoopSet> maybeEmpty; ///< Found once, however many outputs ask.
+  mutable LoopSet maybeEmpty = 0; ///< Found once, however many outputs ask.
+  mutable bool isMaybeEmptyKnown = false;
 };
 
 /// `maps` holds one affine map of `loops` dimensions for each operand, and the shapes fit them.

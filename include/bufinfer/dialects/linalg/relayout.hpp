@@ -41,11 +41,7 @@ inline void packingSyntax(Syntax &s) {
 }
 
 inline bool verifyShape(Op op, Verifier &v, Type actual, Ints wanted, const char *what) {
-  const auto agree = [](std::int64_t a, std::int64_t b) {
-    return a == b || a == kDynamic || b == kDynamic;
-  };
-  return std::equal(wanted.begin(), wanted.end(), actual.shape().begin(), actual.shape().end(),
-                    agree) ||
+  return family::compatibleShapes(wanted, actual.shape()) ||
          v.fail({"expected '", op.context().tensor(wanted, actual.element()), "' for ", what,
                  ", got '", actual, "'"});
 }

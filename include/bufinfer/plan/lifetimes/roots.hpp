@@ -113,8 +113,13 @@ public:
     return !isReplaced(use) || plan->choices.uses[use].readsOriginal() ||
            !program.valueOf(use).type.hasStaticShape() || program[use].flows;
   }
+  struct HomeOfValue {
+    ValueId base{};
+    OpId op{};
+  };
+
   /// The value that a new result lives in, and the op before which that is looked up; or nulls.
-  std::pair<ValueId, OpId> homeOf(ValueId value) const {
+  HomeOfValue homeOf(ValueId value) const {
     const ValueChoice choice = plan ? plan->choices.values[value] : ValueChoice();
     if (!choice.home)
       return {};
@@ -214,7 +219,7 @@ private:
       return view(value.source, value.view != View::Same);
     case Origin::Fresh:
       if (choice.home && !facts.root) {
-        facts = {.viewOf = homeOf(id).first, .mayBePart = true};
+        facts = {.viewOf = homeOf(id).base, .mayBePart = true};
         return;
       }
       if (choice.allocatedBefore)

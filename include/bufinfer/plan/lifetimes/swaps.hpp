@@ -4,8 +4,6 @@
 
 #include "bufinfer/plan/lifetimes/profile.hpp"
 
-#include <tuple>
-
 namespace bufinfer::planning::lifetimes {
 
 class Swaps {
@@ -119,7 +117,8 @@ private:
     Schedule &schedule = found.schedule;
     const RootId carried = loop.carried;
     const Interval time = found.clock[loop.op];
-    const auto carry = [&](Type type, Ref initial, Ref next) {
+    // Gives what leaves the loop, and turns `next` into what the body has received.
+    const auto carry = [&](Type type, Ref initial, Ref &next) {
       const auto pass = [&](UseId beside, Ref extra) {
         schedule.extraOperands.add(found.clock[program[beside].op].start, extra);
       };
@@ -132,8 +131,8 @@ private:
       if (loop.forwarded)
         pass(loop.forwarded, receive(schedule.extraArguments, blockOf(loop.forwarded).index));
       pass(loop.yielded, next);
-      const Ref inside = receive(schedule.extraArguments, roots[carried].block.index);
-      return std::pair(inside, receive(schedule.extraResults, loop.op.index));
+      next = receive(schedule.extraArguments, roots[carried].block.index);
+      return receive(schedule.extraResults, loop.op.index);
     };
     const MemRefType type = roots[carried].type.asMemRef();
     Ref spare = schedule.newVariable();
@@ -146,10 +145,9 @@ private:
       found.add(time.start, {.kind = Step::Reuse, .result = spare, .first = uncast, .type = type});
     }
     LifetimeStep free{.kind = Step::Free};
-    std::tie(reuse.first, free.first) = carry(type, spare, reuse.first);
+    free.first = carry(type, spare, reuse.first);
     if (reuse.condition != Ref::constant(true))
-      std::tie(reuse.condition, free.condition) =
-          carry(program.context->i1(), Ref::constant(true), reuse.condition);
+      free.condition = carry(program.context->i1(), Ref::constant(true), reuse.condition);
     found.add(site, reuse);
     found.add(time.end, free);
   }

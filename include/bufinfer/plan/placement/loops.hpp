@@ -77,7 +77,8 @@ public:
       state.refuse({tables.locationOf(tables[use].op),
                     detail::concat(
                         {what, " #", number, " is not equivalent to the corresponding iter bbArg"}),
-                    {{tables.locationOf(value), tables.nameOf(value) + " is defined here"}}});
+                    {{tables.locationOf(value),
+                      detail::concat({tables.nameOf(value), " is defined here"})}}});
   }
 
 private:

@@ -99,8 +99,13 @@ private:
     return set;
   }
 
+  struct Halves {
+    PartSet before;
+    PartSet after;
+  };
+
   /// The parts before `part`, and those after it.
-  std::pair<PartSet, PartSet> split(PartSet set, PartId part) {
+  Halves split(PartSet set, PartId part) {
     if (!set)
       return {};
     Node &node = nodes[set];

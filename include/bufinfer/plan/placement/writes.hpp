@@ -71,7 +71,8 @@ public:
       const bool isView = value.origin == Origin::Operand;
       if (!isView || state.choices.values[at].savedFrom ||
           state.choices.uses[value.source].placement != Placement::InPlace)
-        notes.push_back({tables.locationOf(at), tables.nameOf(at) + " is or may be such a copy"});
+        notes.push_back({tables.locationOf(at),
+                         detail::concat({tables.nameOf(at), " is or may be such a copy"})});
       at = isView && tables[value.source].value < at ? tables[value.source].value : ValueId();
     }
     refuse(use, "cannot reach the destination",
@@ -127,9 +128,9 @@ private:
       kind = conflict.reason == CopyReason::ReadOnly ? "would write to read-only buffer"
                                                      : "cannot reach the destination";
     refuse(use, kind, wordsFor(conflict.reason),
-           {conflict.other
-                ? noteOn(tables, state.readerBehind(conflict.other, use), use)
-                : Note{tables.locationOf(dest), tables.nameOf(dest) + " is defined here"}});
+           {conflict.other ? noteOn(tables, state.readerBehind(conflict.other, use), use)
+                           : Note{tables.locationOf(dest),
+                                  detail::concat({tables.nameOf(dest), " is defined here"})}});
   }
 
   void refuse(UseId use, std::string_view kind, std::string_view why,

@@ -142,7 +142,8 @@ private:
   }
 
   void start(const Op &op) {
-    std::optional<UseId> output; // Few ops need it.
+    UseId output; // Few ops need it.
+    bool isOutputKnown = false;
     for (const UseId id : op.uses) {
       const Use &use = tables[id];
       if (use.inserted && tables.valueOf(use.inserted).isTensor())
@@ -150,7 +151,7 @@ private:
       else if (use.assembledInto)
         offer(id, Destination{.source = id});
       else if (use.reading == Reading::Elementwise && survey[use.value].reader == id)
-        offerOutput(id, output ? *output : output.emplace(firstWrite(op)));
+        offerOutput(id, exchange(isOutputKnown, true) ? output : output = firstWrite(op));
     }
   }
 
