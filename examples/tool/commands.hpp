@@ -15,13 +15,14 @@ using namespace bufinfer;
 
 class Runner {
 public:
-  Runner(const Arguments &arguments, Output &output)
-      : arguments(arguments), options(arguments.options), output(output) {}
+  Runner(const Arguments &arguments, const MappedFile &input, Output &output)
+      : arguments(arguments), options(arguments.options), input(input), output(output) {}
 
   /// Runs the command, and returns the errors.
   std::vector<SharedDiagnostic> run(const std::shared_ptr<const Source> &source) {
     reported.clear();
     const Result<Module> module = timed(kParse, [&] { return parse(source, registry); });
+    input.setAside();
     if (succeeded(module))
       runOn(*module, *source);
     return std::exchange(errors, {});
@@ -62,7 +63,7 @@ private:
       return printModule(module);
     if (arguments.assumeInPlace)
       return predict(module, source, nullptr);
-    const Result<Analysis> analysis =
+    Result<Analysis> analysis =
         timed(kAnalyze, [&] { return analyzeDespiteRefusals(module, options); });
     if (!succeeded(analysis))
       return;
@@ -75,8 +76,10 @@ private:
       return;
     }
     const Result<Bufferized> result = timed(kRewrite, [&] { return bufferize(*analysis); });
-    if (result)
+    if (result) {
+      *analysis = {}; // Printing brings the input back into memory.
       return printModule(result->module);
+    }
     // The rewrite stops at its first error, and there may be more values without a type.
     for (const Value value : tensorValues(module))
       succeeded(analysis->getBufferType(value));
@@ -103,11 +106,20 @@ private:
     timed(kPrint, [&] { print(module, [&](std::string_view piece) { output.write(piece); }); });
   }
 
-  void query(ModuleEngine<> &engine, const std::vector<Value> &values) {
-    timed(kTypes, [&] {
-      for (const Value value : values)
-        succeeded(engine.getBufferType(value));
-    });
+  /// A plan has the types already. The engine is asked only where it has none.
+  static Result<MemRefType> typeOf(Value value, ModuleEngine<> &engine,
+                                   const Decisions *decisions) {
+    if (decisions)
+      if (Result<MemRefType> planned = decisions->plan().typeOf(decisions->tokenOf(value)))
+        return planned;
+    return engine.getBufferType(value);
+  }
+
+  BUFINFER_HOT void query(ModuleEngine<> &engine, const std::vector<Value> &values,
+                          const Decisions *decisions) {
+    for (const Value value : values)
+      if (const Result<MemRefType> type = typeOf(value, engine, decisions); !type) [[unlikely]]
+        succeeded(type);
   }
 
   /// The tensors that the command line asks for.
@@ -139,16 +151,17 @@ private:
       output.write(engine.observer().take());
     }
     auto engine = timed(kTypes, [&] { return ModuleEngine<>(module, options, decisions); });
-    query(engine, values);
+    timed(kTypes, [&] { query(engine, values, decisions); });
     timed(kPrint, [&] {
       if (arguments.dot)
         output.write(toDot(engine, Span<Value>(values)));
       else
-        printValues(engine, values);
+        printValues(engine, values, decisions);
     });
   }
 
-  void printValues(ModuleEngine<> &engine, const std::vector<Value> &values) {
+  void printValues(ModuleEngine<> &engine, const std::vector<Value> &values,
+                   const Decisions *decisions) {
     Explainer explainer(engine);
     std::string text;
     JsonWriter json(text);
@@ -160,7 +173,7 @@ private:
     for (const Value value : values) {
       if (std::exchange(block, value.block()) != value.block())
         function = functionOf(value).symbol();
-      const Result<MemRefType> type = engine.getBufferType(value);
+      const Result<MemRefType> type = typeOf(value, engine, decisions);
       std::string &spelled = spellings[type->id()];
       if (spelled.empty())
         spelled = type ? type->str() : "error";
@@ -179,7 +192,7 @@ private:
         }
         json.endObject();
       } else if (arguments.command == Command::Explain) {
-        text += explainer.explain(value).str();
+        explainer.explain(value).appendTo(text);
       } else {
         text.append("@")
             .append(function)
@@ -199,6 +212,7 @@ private:
 
   const Arguments &arguments;
   const Options &options;
+  const MappedFile &input;
   Output &output;
   const Registry registry = standardOps();
   std::vector<SharedDiagnostic> errors;

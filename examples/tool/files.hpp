@@ -3,11 +3,17 @@
 
 #include <bufinfer/support/limits.hpp>
 #include <bufinfer/support/result.hpp>
+#include <bufinfer/support/source.hpp>
 
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
+
+#ifdef __linux__
+#include <sys/mman.h>
+#include <unistd.h>
+#endif
 
 namespace tool {
 
@@ -39,6 +45,48 @@ inline bufinfer::Result<std::string> readFile(const std::string &path) {
     return fileError(path, "read", code);
   return text;
 }
+
+/// A large file that is mapped rather than read, so that it costs no copy, and no memory while
+/// nothing looks at it.
+class MappedFile {
+public:
+  /// It has no `source()` if the file is small, or if anything is in the way of mapping it.
+  explicit MappedFile([[maybe_unused]] const std::string &path) {
+#ifdef __linux__
+    constexpr std::uintmax_t kWorthMapping = 1U << 22U;
+    std::error_code unsized;
+    const std::uintmax_t size = std::filesystem::file_size(path, unsized);
+    // The zeros that fill its last page end the text.
+    if (path == "-" || unsized || size < kWorthMapping || size >= bufinfer::limits::kSourceBytes ||
+        size % static_cast<std::uintmax_t>(sysconf(_SC_PAGESIZE)) == 0)
+      return;
+    std::FILE *file = std::fopen(path.c_str(), "rb");
+    if (!file)
+      return;
+    void *pages = mmap(nullptr, size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, fileno(file), 0);
+    std::fclose(file);
+    if (pages == MAP_FAILED)
+      return;
+    memory.reset(pages, [size](void *all) { munmap(all, size); });
+    mapped = std::make_shared<const bufinfer::Source>(
+        path, std::string_view(static_cast<const char *>(pages), size), memory);
+#endif
+  }
+
+  const std::shared_ptr<const bufinfer::Source> &source() const { return mapped; }
+
+  /// Gives its pages back to the system. Those that are read again return by themselves.
+  void setAside() const {
+#ifdef __linux__
+    if (mapped)
+      madvise(memory.get(), mapped->text().size(), MADV_DONTNEED);
+#endif
+  }
+
+private:
+  std::shared_ptr<void> memory;
+  std::shared_ptr<const bufinfer::Source> mapped;
+};
 
 /// Standard output or a file. A regular file is written under another name and renamed by
 /// `commit`, so a failure leaves it as it was.

@@ -7,6 +7,8 @@ namespace {
 
 using namespace bufinfer;
 
+using Sources = std::vector<std::shared_ptr<const Source>>;
+
 constexpr std::string_view kSplitMarker = "// -----";
 
 int complain(const Diagnostic &error, int status = 1) {
@@ -16,12 +18,17 @@ int complain(const Diagnostic &error, int status = 1) {
 }
 
 /// The whole text, or its parts between split markers, which keep their line numbers.
-std::vector<std::shared_ptr<const Source>> sourcesOf(std::string text,
-                                                     const tool::Arguments &arguments) {
+Result<Sources> sourcesOf(const tool::MappedFile &file, const tool::Arguments &arguments) {
+  if (file.source() && !arguments.split)
+    return Sources{file.source()};
+  Result<std::string> read = tool::readFile(arguments.input);
+  if (!read)
+    return read.sharedError();
+  std::string &text = *read;
   const std::string name = arguments.input == "-" ? "<stdin>" : arguments.input;
   if (!arguments.split)
-    return {std::make_shared<const Source>(name, std::move(text))};
-  std::vector<std::shared_ptr<const Source>> parts;
+    return Sources{std::make_shared<const Source>(name, std::move(text))};
+  Sources parts;
   std::uint32_t line = 1;
   for (std::size_t start = 0, end = 0; end != std::string::npos; start = end) {
     // A later part starts with its marker, which is a comment.
@@ -34,13 +41,14 @@ std::vector<std::shared_ptr<const Source>> sourcesOf(std::string text,
 }
 
 int run(const tool::Arguments &arguments, tool::Output &output) {
-  Result<std::string> text = tool::readFile(arguments.input);
-  if (!text)
-    return complain(text.error());
-  tool::Runner runner(arguments, output);
+  const tool::MappedFile file(arguments.input);
+  Result<Sources> sources = sourcesOf(file, arguments);
+  if (!sources)
+    return complain(sources.error());
+  tool::Runner runner(arguments, file, output);
   int status = 0;
   bool first = true;
-  for (std::shared_ptr<const Source> &part : sourcesOf(std::move(*text), arguments)) {
+  for (std::shared_ptr<const Source> &part : *sources) {
     const std::shared_ptr<const Source> source = std::move(part);
     if (!std::exchange(first, false) && !arguments.json) // JSON documents just follow each other.
       output.write(std::string(kSplitMarker) + '\n');

@@ -26,6 +26,31 @@ bool reachesAvoiding(Span<std::size_t> edges, std::size_t to, std::size_t avoide
 
 } // namespace
 
+TEST_CASE("an op that is nearly the same as a valid one is still checked") {
+  const std::string slice = "%a = tensor.extract_slice %t[2] [2] [1] : !t to !h %b = ";
+  CHECK(verdictOn(slice + "tensor.extract_slice %u[2] [2] [1] : !t to !h").empty());
+  CHECK_HAS(verdictOn(slice + "tensor.extract_slice %t[3] [2] [1] : !t to !h"), "out-of-bounds");
+  CHECK_HAS(verdictOn(slice + "tensor.extract_slice %a[2] [2] [1] : !h to !h"), "out-of-bounds");
+  CHECK_HAS(verdictOn(slice + "tensor.extract_slice %t[2] [2] [1] : !t to !t"), "sizes of the");
+
+  const auto grouped = [](const std::string &sizes) {
+    return R"("tensor.extract_slice"(%t, %i) <{operandSegmentSizes = array<i32: )" + sizes +
+           ">, static_offsets = array<i64: -9223372036854775808>, static_sizes = array<i64: 2>, "
+           "static_strides = array<i64: 1>}> : (!t, index) -> !h ";
+  };
+  CHECK(verdictOn(grouped("1, 1, 0, 0") + grouped("1, 1, 0, 0")).empty());
+  CHECK_HAS(verdictOn(grouped("1, 1, 0, 0") + grouped("1, 0, 1, 0")), "dynamic values");
+  CHECK_HAS(verdictOn(grouped("1, 1, 0, 0") + grouped("1, 0, 0, 0")), "expected 1 operands");
+
+  const auto yielding = [](const std::string &value) {
+    return R"(linalg.generic {indexing_maps = [affine_map<(i) -> (i)>], iterator_types = ["parallel"]}
+              outs(%t : !t) { ^bb0(%e: f32): linalg.yield )" +
+           value + " } -> !t ";
+  };
+  CHECK(verdictOn(yielding("%x : f32") + yielding("%e : f32")).empty());
+  CHECK_HAS(verdictOn(yielding("%x : f32") + yielding("%i : index")), "yielded values");
+}
+
 TEST_CASE("a value is defined before its uses") {
   CHECK_HAS(verdictOn("%a = arith.negf %b : f32 %b = arith.negf %x : f32"), "does not dominate");
   CHECK_HAS(verdictOn("%a = arith.negf %a : f32"), "does not dominate");

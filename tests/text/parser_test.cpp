@@ -21,6 +21,37 @@ bool isRead(std::string text) {
   return static_cast<bool>(parse(std::move(text), registry));
 }
 
+TEST_CASE("a text that starts as an earlier one does is read to its end") {
+  checkRefusals(inFunction("%a: i1, %b: i1"),
+                {{"%c = arith.andi %a, %b : i1 %d = arith.andi %a, %b : i16", "different type"},
+                 {"%c = arith.index_cast %a : i1 to index %d = arith.index_castle %a : i1 to index",
+                  "'arith.index_castle' is unknown"}});
+  checkReadings(inFunction("%a: i1"), {{"%c = arith.index_cast %a : i1 to index "
+                                        "%d = arith.index_castui %a : i1 to index"}});
+  checkReadings(asAttribute(), {{"[[[0, 1], [2]], [[0, 1], [2], [3]], [[0, 1], [2]]]"}});
+}
+
+TEST_CASE("names stay apart however many there are, and end with their region") {
+  std::string ops;
+  for (const std::string_view stem : {"v", "a_name_of_many_letters"})
+    for (int i = 0; i < 1000; ++i)
+      ops += detail::concat({"\n  %", stem, i, " = \"a.b\"() : () -> i", i + 1, "\n  \"a.c\"(%",
+                             stem, i / 2, ") : (i", (i / 2) + 1, ") -> ()"});
+  const std::string region = "\"a.d\"() ({" + ops + "\n}) : () -> ()\n";
+  CHECK(reprinted(region + region) == region + region);
+  checkRefusal(region + "\"a.c\"(%v0) : (i1) -> ()", "undeclared SSA value name '%v0'");
+  checkRefusal(ops + region, "redefinition of SSA value '%v0'");
+}
+
+TEST_CASE("a module keeps alive a text that was lent to its source") {
+  const Registry registry = standardOps();
+  auto text = std::make_shared<const std::string>("%kept = arith.constant 1 : index\n");
+  const Result<Module> module = parse(std::make_shared<const Source>("in", *text, text), registry);
+  CHECK(text.use_count() == 2);
+  text.reset();
+  CHECK(print(*module) == "%kept = arith.constant 1 : index\n");
+}
+
 TEST_CASE("how a file was saved does not matter") {
   const std::string plain = "func.func @f(%a: f32) -> f32 {\n  func.return %a : f32\n}\n";
   for (const char *text : {

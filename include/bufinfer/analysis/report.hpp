@@ -51,13 +51,13 @@ inline std::string reportText(const Analysis &analysis, const Lifetimes *lifetim
   std::string out;
   for (const Copy &copy : analysis.copies()) {
     const std::int64_t bytes = copy.bytes();
-    out += detail::render(
-        copy.op().location(), detail::labelOf(copy),
+    detail::render(
+        out, copy.op().location(), detail::labelOf(copy),
         detail::concat(
             {"'", copy.op().name(), detail::whatOpGets(copy), copy.value.name(), ": ", copy.why(),
              bytes == kDynamic ? " (size unknown)" : detail::concat({" (", bytes, " bytes)"})}));
     for (const Note &note : copy.notes())
-      out += detail::render(note.location, "note", note.message);
+      detail::render(out, note.location, "note", note.message);
   }
   if (lifetimes)
     out += memoryText(*lifetimes);

@@ -97,7 +97,9 @@ inline bool verifyBitcast(Op op, Verifier &v) {
 }
 
 /// Whether a constant's value is a list of elements, which a global can hold.
-inline bool hasElements(Op constant) { return !constant.attr("value").text().starts_with('#'); }
+BUFINFER_HOT inline bool hasElements(Op constant) {
+  return !constant.attr("value").text().starts_with('#');
+}
 
 /// Whether the elements of a `dense<...>` are all spelled alike.
 inline bool isSplat(std::string_view dense) {
@@ -184,11 +186,7 @@ inline constexpr OpDefinition kConstantOp{
                  v.expect(type.scalableDims() == 0 || detail::isSplat(value.text()),
                           "can initialize a scalable vector only with a splat");
         },
-    .typeRule =
-        [](Value, TypeRule &rule) BUFINFER_HOT {
-          if (detail::hasElements(rule.op()))
-            rule.fresh();
-        },
+    .typeRule = family::freshIf<detail::hasElements>(),
     .effects = [](Op, Effects &effects) { effects.constant(0); },
     .rewrite =
         [](Op op, Rewriter &r) {

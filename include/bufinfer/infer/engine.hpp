@@ -6,6 +6,7 @@
 #include "bufinfer/infer/fault_report.hpp"
 #include "bufinfer/infer/invocation_stack.hpp"
 #include "bufinfer/infer/memo_entry.hpp"
+#include "bufinfer/infer/shortcut.hpp"
 #include "bufinfer/infer/value_map.hpp"
 #include "bufinfer/support/vector.hpp"
 
@@ -42,7 +43,7 @@ public:
   }
 
   /// Forgets every answer. Call it after editing the IR, unless the adaptor has a `version()`.
-  BUFINFER_APART void invalidate() {
+  BUFINFER_HOT void invalidate() {
     forget();
     if constexpr (requires { adaptor().invalidate(); })
       adaptor().invalidate();
@@ -74,6 +75,7 @@ private:
 
   void forget() {
     memo.clear();
+    views.clear();
     errors.clear();
     reporter.clear();
     ++invalidations;
@@ -88,10 +90,42 @@ private:
     solver = {};
   }
 
-  BUFINFER_HOT Entry resolve(Value value) {
+  /// An observer must see every value on the stack, so it rules them out.
+  static constexpr bool kTakesShortcuts =
+      std::is_same_v<Observer, NoObserver> && detail::HasShortcut<Adaptor>;
+
+  /// Small enough to be inlined into a loop of queries.
+  Entry resolve(Value value) {
     Entry &slot = entryOf(value);
     if (!slot.isUnvisited())
       return slot;
+    if constexpr (kTakesShortcuts) {
+      const detail::Shortcut<Value> known = adaptor().shortcut(value);
+      if (known.form == detail::RuleForm::Fresh) {
+        if (const MemRefType type = evaluator.plainBuffer(value))
+          return slot = Entry::of(type);
+      } else if (known.form != detail::RuleForm::Any) {
+        if (const MemRefType source = entryOf(known.source).type())
+          return known.form == detail::RuleForm::SameAs ? slot = Entry::of(source)
+                                                        : resolveView(value, slot, source);
+      }
+    }
+    return followRule(value, slot);
+  }
+
+  BUFINFER_HOT Entry resolveView(Value value, Entry &slot, MemRefType source)
+    requires kTakesShortcuts
+  {
+    MemRefType &type =
+        views[{adaptor().viewParameters(value), Type(adaptor().typeOf(value)).raw(), source.raw()}];
+    if (type)
+      return slot = Entry::of(type);
+    const Entry entry = followRule(value, slot);
+    type = entry.type();
+    return entry;
+  }
+
+  BUFINFER_HOT Entry followRule(Value value, Entry &slot) {
     Unfinished query(this);
     const Entry visited = visit(value, slot);
     const Entry entry = visited.isOpen() ? unwind(value) : visited;
@@ -121,7 +155,7 @@ private:
   }
 
   /// Describes `value`. If all its inputs are known, so is its type; otherwise it is pushed.
-  Entry visit(Value value, Entry &slot) {
+  BUFINFER_HOT Entry visit(Value value, Entry &slot) {
     detail::RuleRecord rule;
     detail::describe(adaptor(), value, rule, pool);
     if constexpr (std::is_same_v<Observer, NoObserver>)
@@ -130,7 +164,7 @@ private:
     return push(value, rule);
   }
 
-  BUFINFER_APART Entry push(Value value, const detail::RuleRecord &rule) {
+  BUFINFER_HOT Entry push(Value value, const detail::RuleRecord &rule) {
     const std::uint32_t index = detail::count(members);
     members.push_back({value, rule, index});
     stack.push(value, index);
@@ -258,6 +292,7 @@ private:
   std::uint64_t version = 0;
   std::uint64_t invalidations = 0;
   detail::ValueMap<Adaptor, Entry> memo;
+  detail::KnownViews views;
   InvocationStack<Value> stack;
   detail::Vector<Member> members; ///< Tarjan's stack: visited values with no final type.
   detail::RulePool<Value> pool;

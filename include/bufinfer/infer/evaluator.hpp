@@ -75,6 +75,12 @@ public:
     return !type || (moved.type && moved.type.space() == type.space()) ? Outcome{type} : moved;
   }
 
+  /// The type of a new buffer for the tensor `value`. Null if a callback must be asked.
+  MemRefType plainBuffer(Value value) {
+    return options.defaultSpace ? MemRefType()
+                                : adaptor.context().plainMemRef(adaptor.typeOf(value));
+  }
+
   Outcome unknown(Value value) { return unknown(tensorOf(value)); }
 
   /// The diagnostic of the last `Fault::Custom`.
@@ -85,13 +91,6 @@ public:
   Join userJoin;
 
 private:
-  /// The types that depend on the tensor type alone.
-  struct Defaults {
-    MemRefType identity;
-    MemRefType dynamic;
-    MemRefType unknown;
-  };
-
   TensorType tensorOf(Value value) { return Type(adaptor.typeOf(value)).asTensor(); }
 
   static Outcome checked(MemRefType type, TensorType tensor) {
@@ -102,7 +101,7 @@ private:
     return options.defaultSpace ? options.defaultSpace(tensor) : Attribute();
   }
 
-  template <class Make> BUFINFER_APART Outcome make(TensorType tensor, const Make &typeIn) {
+  template <class Make> BUFINFER_HOT Outcome make(TensorType tensor, const Make &typeIn) {
     if (!tensor)
       return {{}, Fault::Misfit};
     const std::optional<Attribute> space = defaultSpace(tensor);
@@ -111,9 +110,9 @@ private:
   }
 
   template <class Make>
-  BUFINFER_HOT Outcome inDefaultSpace(TensorType tensor, MemRefType Defaults::*which,
+  BUFINFER_HOT Outcome inDefaultSpace(TensorType tensor, SideTable<MemRefType> &known,
                                       const Make &typeIn) {
-    MemRefType &cached = defaults[tensor.id()].*which;
+    MemRefType &cached = known[tensor.id()];
     if (cached)
       return {cached};
     const Outcome outcome = make(tensor, typeIn);
@@ -125,12 +124,12 @@ private:
   Outcome fresh(TensorType tensor) {
     if (!options.defaultSpace && tensor)
       return {adaptor.context().memrefLike(tensor)};
-    return inDefaultSpace(tensor, &Defaults::identity, identityLayout);
+    return inDefaultSpace(tensor, identityTypes, identityLayout);
   }
 
   Outcome unknown(TensorType tensor) {
-    return options.unknownType ? inDefaultSpace(tensor, &Defaults::unknown, options.unknownType)
-                               : inDefaultSpace(tensor, &Defaults::dynamic, fullyDynamicLayout);
+    return options.unknownType ? inDefaultSpace(tensor, unknownTypes, options.unknownType)
+                               : inDefaultSpace(tensor, dynamicTypes, fullyDynamicLayout);
   }
 
   BUFINFER_HOT Outcome merge(Value value, const RuleRecord &rule, const RulePool<Value> &pool,
@@ -165,9 +164,9 @@ private:
     return {{}, Fault::Custom};
   }
 
-  BUFINFER_APART Outcome boundary(TensorType tensor, const RuleRecord &rule) {
+  BUFINFER_HOT Outcome boundary(TensorType tensor, const RuleRecord &rule) {
     if (rule.dynamicLayout)
-      return inDefaultSpace(tensor, &Defaults::dynamic, fullyDynamicLayout);
+      return inDefaultSpace(tensor, dynamicTypes, fullyDynamicLayout);
     if (!rule.parameter)
       return fresh(tensor);
     return make(tensor, [&](Context &context, TensorType type, Attribute space) {
@@ -240,7 +239,10 @@ private:
     }
   }
 
-  SideTable<Defaults> defaults;
+  // The types that depend on the tensor type alone, by its id.
+  SideTable<MemRefType> identityTypes;
+  SideTable<MemRefType> dynamicTypes;
+  SideTable<MemRefType> unknownTypes;
   Vector<MemRefType> scratch;
   SharedDiagnostic lastCustomError;
 };

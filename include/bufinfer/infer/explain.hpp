@@ -40,6 +40,8 @@ public:
 private:
   using Link = detail::CauseGraph<E>::Link;
 
+  static constexpr std::size_t kUsualSteps = 6;
+
   std::string nameOf(Value value) { return detail::nameOf(engine.adaptor(), value); }
 
   /// The reason for one part. Parts with the same story share one.
@@ -47,39 +49,75 @@ private:
     const std::uint32_t start = graph.search(value, part);
     const std::uint32_t end = graph.chain(start).end;
     const Link &cause = graph[end];
+    if (!explanation.reasons.empty() && tellSameStory(lastStart, start))
+      return explanation.reasons[lastReason];
     Reason reason{.cause = cause.cause};
+    reason.steps.reserve(std::min<std::size_t>(graph.chain(start).distance + 1U, kUsualSteps));
     std::uint32_t distance = graph.chain(start).distance;
-    const auto addStep = [&](std::uint32_t link, const std::string &what) {
+    const auto addStep = [&](std::uint32_t link, std::string_view what, std::string_view whom) {
       const Value at = graph[link].value;
-      const std::string origin = detail::originOf(engine.adaptor(), at);
       reason.steps.push_back(
-          step(at, *engine.getBufferType(at), origin.empty() ? what : "(" + origin + ") " + what));
+          step(at, *engine.getBufferType(at), detail::originOf(engine.adaptor(), at), what, whom));
       reason.steps.back().skipped = distance - graph.chain(link).distance;
       distance = graph.chain(link).distance - 1;
     };
     for (std::uint32_t link = graph[start].notable;
          link != end && reason.steps.size() + 1 < maxSteps;
          link = graph[graph.chain(link).next].notable)
-      addStep(link, passage(graph[link].kind) + nameOf(graph[graph.chain(link).next].value));
-    addStep(end, verdict(cause));
+      addStep(link, passage(graph[link].kind), nameOf(graph[graph.chain(link).next].value));
+    addStep(end, verdict(cause), {});
     for (std::uint32_t i = 0; i < 2 && cause.firstSide != kNone && cause.cause != Cause::Copy;
          ++i) {
       const auto &side = graph.side(cause, i);
-      reason.sides.push_back(step(side.value, side.type, "arrives as " + side.type.str()));
+      reason.sides.push_back(step(side.value, side.type, {}, "arrives as ", side.type.str()));
     }
-    for (Reason &known : explanation.reasons)
-      if (known.steps == reason.steps && known.sides == reason.sides)
+    lastStart = start;
+    for (lastReason = 0; lastReason < explanation.reasons.size(); ++lastReason)
+      if (Reason &known = explanation.reasons[lastReason];
+          known.steps == reason.steps && known.sides == reason.sides)
         return known;
     return explanation.reasons.emplace_back(std::move(reason));
   }
 
-  ExplanationStep step(Value value, MemRefType type, const std::string &what) {
-    const std::string name = nameOf(value);
-    return {name, detail::locationOf(engine.adaptor(), value), type, name + ' ' + what};
+  /// Whether two chains would be put in the same words, as those of one value's parts mostly are.
+  /// It errs on the side of no.
+  bool tellSameStory(std::uint32_t a, std::uint32_t b) const {
+    const std::uint32_t endA = graph.chain(a).end;
+    const std::uint32_t endB = graph.chain(b).end;
+    const auto meet = [&](std::uint32_t x, std::uint32_t y) {
+      return graph[x].value == graph[y].value && graph.chain(x).distance == graph.chain(y).distance;
+    };
+    if (!meet(a, b) || !meet(endA, endB) || graph[endA].cause != graph[endB].cause ||
+        graph[endA].firstSide != kNone || graph[endB].firstSide != kNone)
+      return false;
+    for (std::size_t steps = 1; steps < maxSteps; ++steps) {
+      a = graph[a].notable;
+      b = graph[b].notable;
+      if (a == endA || b == endB)
+        return a == endA && b == endB;
+      if (!meet(a, b) || !meet(graph.chain(a).next, graph.chain(b).next))
+        return false;
+      a = graph.chain(a).next;
+      b = graph.chain(b).next;
+    }
+    return true;
+  }
+
+  /// Its message is `%name (origin) what whom`.
+  ExplanationStep step(Value value, MemRefType type, std::string_view origin, std::string_view what,
+                       std::string_view whom) {
+    ExplanationStep made{nameOf(value), detail::locationOf(engine.adaptor(), value), type};
+    std::string &message = made.message;
+    message.reserve(made.name.size() + origin.size() + what.size() + whom.size() + 4);
+    (message += made.name) += ' ';
+    if (!origin.empty())
+      ((message += '(') += origin) += ") ";
+    (message += what) += whom;
+    return made;
   }
 
   /// What a value on the way does with the type of the next one.
-  static std::string passage(RuleKind kind) {
+  static std::string_view passage(RuleKind kind) {
     switch (kind) {
     case RuleKind::Slice:
       return "is a slice of ";
@@ -149,6 +187,8 @@ private:
   detail::CauseGraph<E> graph;
   std::size_t maxSteps;
   std::uint64_t generation = 0;
+  std::uint32_t lastStart = 0; ///< Of the chain that was last put in words.
+  std::size_t lastReason = 0;  ///< Where that went in its explanation.
 };
 
 /// Explains one value. For several, keep one `Explainer`.

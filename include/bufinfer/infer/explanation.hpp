@@ -93,18 +93,23 @@ struct Explanation {
   /// In the style of a diagnostic, with source lines and carets.
   std::string str() const {
     std::string out;
+    appendTo(out);
+    return out;
+  }
+
+  /// Appends what `str` gives.
+  void appendTo(std::string &out) const {
     const Location *shown = nullptr;
     const auto add = [&](const Location &place, std::string_view label, std::string_view text) {
       const bool again = shown && shown->line == place.line && shown->column == place.column;
-      out += again ? detail::render({place.file, place.line, place.column}, label, text)
-                   : detail::render(place, label, text);
+      (again ? detail::renderLine : detail::render)(out, place, label, text);
       shown = &place;
     };
     add(location, "remark", name + (error ? " has no buffer type" : " is " + type.str()));
     if (error)
       out += error->str();
     for (const Reason &reason : reasons) {
-      out += reason.title() + ":\n";
+      (out += reason.title()) += ":\n";
       for (const ExplanationStep &step : reason.steps) {
         if (step.skipped != 0)
           out += detail::concat(
@@ -118,7 +123,6 @@ struct Explanation {
       out += "why the plan chose that buffer:\n";
       add(placement->location, "note", placement->message);
     }
-    return out;
   }
 
   /// Writes `name`, `location`, `type`, `error` and `reasons` into an object that the caller has

@@ -25,7 +25,8 @@ inline MemRefType identityLayout(Context &context, TensorType tensor, Attribute 
   return context.memrefLike(tensor, Layout::identity(), space);
 }
 
-inline MemRefType fullyDynamicLayout(Context &context, TensorType tensor, Attribute space) {
+BUFINFER_HOT inline MemRefType fullyDynamicLayout(Context &context, TensorType tensor,
+                                                  Attribute space) {
   return context.memrefLike(tensor, Layout::dynamic(tensor.rank()), space);
 }
 

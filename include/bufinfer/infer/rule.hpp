@@ -104,7 +104,7 @@ template <class Value> struct RulePool {
     customs.dropTo(rule.custom);
   }
 
-  BUFINFER_APART void growInputs() {
+  BUFINFER_HOT void growInputs() {
     inputs.reserve(inputs.size() + std::size_t{1});
     inputTypes.resize(inputs.capacity());
   }

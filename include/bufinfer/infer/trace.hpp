@@ -23,31 +23,31 @@ public:
   /// The lines written since the last call.
   std::string take() { return detail::exchange(text, {}); }
 
-  void onPush(const Stack &stack) {
+  BUFINFER_APART void onPush(const Stack &stack) {
     depth = stack.size() - 1;
     line({"push ", name(stack.top())});
   }
-  void onPop(const Stack &stack) {
+  BUFINFER_APART void onPop(const Stack &stack) {
     depth = stack.size() - 1;
     line({"pop ", name(stack.top())});
     justPopped = true;
   }
-  void onCycle(const Stack &stack, Value input) {
+  BUFINFER_APART void onCycle(const Stack &stack, Value input) {
     depth = stack.size();
     line({"cycle: ", name(stack.top()), " needs ", name(input), ", which is still open"});
   }
-  void onSolve(std::size_t size) {
+  BUFINFER_APART void onSolve(std::size_t size) {
     line({"solve a cycle of ", size, size == 1 ? " value" : " values"});
   }
-  void onSeed(Value head) { line({"nothing flows into ", name(head)}); }
-  void onAssume(Value value, MemRefType type) {
+  BUFINFER_APART void onSeed(Value head) { line({"nothing flows into ", name(head)}); }
+  BUFINFER_APART void onAssume(Value value, MemRefType type) {
     if (type)
       line({"  so ", name(value), " is ", type});
   }
-  void onWiden(Value head, unsigned round, MemRefType from, MemRefType to) {
+  BUFINFER_APART void onWiden(Value head, unsigned round, MemRefType from, MemRefType to) {
     line({"round ", round, ": ", name(head), from ? " widens to " : " starts as ", to});
   }
-  void onResolve(Value value, MemRefType type) {
+  BUFINFER_APART void onResolve(Value value, MemRefType type) {
     if (!justPopped)
       line({"final ", name(value)});
     text.pop_back();

@@ -20,7 +20,8 @@ public:
                 const Decisions *decisions = nullptr)
       : owner(module.share()), store(owner.get()), boundary(options.boundary),
         crossesFunctions(detail::bufferizesSignatures(*store, options)),
-        argumentType(options.argumentType), filter(options.opFilter) {
+        argumentType(options.argumentType), filter(options.opFilter),
+        hasOpsOwnRules(!decisions && !filter) {
     if (decisions)
       planned.emplace(*decisions);
   }
@@ -38,6 +39,34 @@ public:
 
   std::optional<Note> placement(Value value) {
     return planned ? planned->noteOn(value) : std::nullopt;
+  }
+
+  /// This runs for nearly every value, so it reads the tables without the handles' tests for null.
+  detail::Shortcut<Value> shortcut(Value value) const {
+    using detail::RuleForm;
+    if (value.storage() != store || !hasOpsOwnRules)
+      return {};
+    const detail::ValueData &data = store->values[value.id().index];
+    if (data.kind != detail::ValueKind::Result || !data.type.is(Kind::Tensor))
+      return {};
+    const detail::OpData &op = store->ops[data.owner];
+    const detail::TypeRuleHook &rule = op.definition->typeRule;
+    if (rule.form == RuleForm::Fresh)
+      return {!rule.onlyIf || rule.onlyIf(Op(store, {data.owner})) ? rule.form : RuleForm::Any};
+    std::uint32_t operand = kNone;
+    if (rule.form == RuleForm::SameAs && rule.group == family::kLastOperands)
+      operand = op.numOperands - op.numResults + data.index;
+    else if (rule.form == RuleForm::SameAs)
+      operand = family::destinationOf(Op(store, {data.owner}), value, rule.group);
+    else if (rule.form == RuleForm::View && !op.attributes)
+      operand = 0;
+    if (operand >= op.numOperands)
+      return {};
+    return {rule.form, Value(store, {store->lists[op.list + operand]})};
+  }
+  detail::ViewParameters viewParameters(Value view) const {
+    const detail::OpData &op = store->ops[view.data().owner];
+    return {op.definition, op.properties.raw()};
   }
 
   void describe(Value value, Rule<Value> &form) {
@@ -88,7 +117,7 @@ private:
       planned->describe(value, rule);
   }
 
-  BUFINFER_APART const detail::Links &links() {
+  BUFINFER_HOT const detail::Links &links() {
     if (!cachedLinks || linksVersion != store->version) {
       cachedLinks = detail::linksOf(*store);
       linksVersion = store->version;
@@ -126,7 +155,7 @@ private:
   }
 
   /// Whether the rules lead from `value` to a new buffer through views and destinations alone.
-  BUFINFER_APART bool isAllocated(Value value) {
+  BUFINFER_HOT bool isAllocated(Value value) {
     if (detail::exchange(allocatedVersion, store->version) != store->version)
       allocated.clear();
     detail::Vector<Value> chain;
@@ -200,6 +229,7 @@ private:
   bool crossesFunctions;
   ArgumentTypeFn argumentType;
   OpFilter filter;
+  bool hasOpsOwnRules; ///< Neither a plan nor a filter overrules them.
   std::shared_ptr<const detail::Links> cachedLinks;
   std::uint64_t linksVersion = 0;
   Flow flow;
@@ -211,8 +241,8 @@ private:
 template <class Observer = NoObserver>
 class ModuleEngine : public Engine<ModuleAdaptor, AnyJoin, Observer> {
 public:
-  explicit ModuleEngine(const Module &module, const Options &options = {},
-                        const Decisions *decisions = nullptr, Observer observer = {})
+  BUFINFER_HOT explicit ModuleEngine(const Module &module, const Options &options = {},
+                                     const Decisions *decisions = nullptr, Observer observer = {})
       : Engine<ModuleAdaptor, AnyJoin, Observer>(
             {module, options, decisions}, {options.defaultSpace, options.unknownType},
             options.join ? options.join : KeepCommonStrides(), std::move(observer)) {}

@@ -108,8 +108,12 @@ public:
       editor.pushSuccessor(data, successor.storage() == &editor.store ? successor.id() : BlockId());
     for (const Region region : spec.regions)
       editor.pushRegion(data, isAdoptable(region) ? region : editor.addRegion());
-    for (unsigned g = 0; definition.operands.needsSizes() && g < definition.operands.size(); ++g)
-      editor.pushGroupSize(data, g < spec.operands.size() ? spec.operands[g].size() : 0);
+    if (definition.operands.needsSizes()) {
+      detail::Editor::GroupSizes sizes{};
+      for (std::size_t group = 0; group < std::min(spec.operands.size(), sizes.size()); ++group)
+        sizes[group] = spec.operands[group].size();
+      editor.pushGroupSizes(data, sizes);
+    }
     const Op op = editor.finishOp(data, current, spec.results);
     for (const Value result : op.results())
       if (!owns(result.type()))

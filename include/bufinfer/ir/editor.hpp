@@ -57,20 +57,35 @@ public:
     store.regions[region.id().index].index = op.numRegions++;
   }
 
-  /// The list holds where each group ends.
-  void pushGroupSize(const OpData &op, std::uint32_t size) {
-    const bool isFirst =
-        store.lists.size() == op.list + op.numOperands + op.numSuccessors + op.numRegions;
-    store.lists.push_back((isFirst ? 0 : store.lists.back()) + size);
+  using GroupSizes = std::array<std::uint32_t, Signature::kMaxGroups>;
+
+  /// For an op whose signature `needsSizes`. The list holds where each group ends.
+  void pushGroupSizes(OpData &op, const GroupSizes &sizes) {
+    const Signature &signature = op.definition->operands;
+    unsigned usual = 0;
+    while (usual < signature.size() && sizes[usual] == (signature.isSingle(usual) ? 1U : 0U))
+      ++usual;
+    op.hasGroupEnds = usual < signature.size();
+    if (!op.hasGroupEnds)
+      return;
+    for (std::uint32_t group = 0, end = 0; group < signature.size(); ++group)
+      store.lists.push_back(end += sizes[group]);
+  }
+
+  static GroupSizes groupSizesOf(Op op) {
+    GroupSizes sizes{};
+    for (unsigned group = 0; group < op.definition().operands.size(); ++group)
+      sizes[group] = op.groupSpan(group).size;
+    return sizes;
   }
 
   /// Appends the op to `block`.
-  BUFINFER_HOT Op finishOp(OpData data, Block block, Span<Type> results) {
+  BUFINFER_HOT Op finishOp(const OpData &started, Block block, Span<Type> results) {
     const OpId id{count(store.ops)};
+    OpData &data = store.ops.push_back(started);
     data.block = block.id();
     data.firstResult = count(store.values);
     data.numResults = count(results);
-    store.ops.push_back(data);
     for (std::uint32_t i = 0; i < results.size(); ++i)
       addValue(results[i], id.index, i, ValueKind::Result, {});
     BlockData &parent = store.blocks[block.id().index];

@@ -292,6 +292,8 @@ inline OperandSpan Op::groupSpan(unsigned group) const {
   if (!signature.needsSizes())
     return {signature.impliedFirst(group, op.numOperands),
             signature.impliedSize(group, op.numOperands)};
+  if (!op.hasGroupEnds)
+    return {signature.singlesBefore(group), signature.isSingle(group) ? 1U : 0U};
   const std::uint32_t *ends = store->lists.data() + sizes;
   const std::uint32_t first = group == 0 ? 0 : ends[group - 1];
   return {first, ends[group] - first};

@@ -12,7 +12,7 @@ namespace bufinfer::detail {
 /// was at that time.
 class Links {
 public:
-  explicit Links(const Storage &storage) : store(&storage) {
+  BUFINFER_APART explicit Links(const Storage &storage) : store(&storage) {
     for (const OpId id : storage.symbols)
       define(Op(&storage, id));
     for (const OpId id : storage.symbolUsers)
@@ -149,7 +149,7 @@ private:
 };
 
 /// The links of a module as it is now. They are built once for each of its versions.
-BUFINFER_APART inline std::shared_ptr<const Links> linksOf(const Storage &store) {
+BUFINFER_HOT inline std::shared_ptr<const Links> linksOf(const Storage &store) {
   const std::scoped_lock lock(store.linksLock);
   if (exchange(store.linksVersion, store.version) != store.version)
     store.links = makeShared<const Links>(store);

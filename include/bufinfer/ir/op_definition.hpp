@@ -1,6 +1,7 @@
 // All that is known of an op. Every layer asks the definition; only `dialects/` names ops.
 #pragma once
 
+#include "bufinfer/infer/shortcut.hpp"
 #include "bufinfer/ir/format.hpp"
 #include "bufinfer/plan/vocabulary.hpp"
 #include "bufinfer/support/id.hpp"
@@ -75,6 +76,24 @@ template <class Function> struct Hook {
   bool given = false;
 };
 
+/// A type rule, and its form if that is one of those in `type_rule.hpp`. The two are set together,
+/// so an op that is copied and given another rule does not keep the form.
+struct TypeRuleHook {
+  using Function = void(Value, TypeRule &);
+
+  constexpr TypeRuleHook() = default;
+  template <class Callable>
+    requires std::is_convertible_v<Callable, Function *>
+  constexpr TypeRuleHook(Callable callable, RuleForm itsForm = RuleForm::Any)
+      : function(callable), form(itsForm) {}
+  constexpr operator Function *() const { return function; }
+
+  Function *function = nullptr;
+  RuleForm form = RuleForm::Any;
+  unsigned group = 0;           ///< For `SameAs`: the operands that the results are the same as.
+  bool (*onlyIf)(Op) = nullptr; ///< For `Fresh`: the condition, if there is one.
+};
+
 } // namespace detail
 
 /// Only `name` is required. A definition must outlive the modules that use it, so make it
@@ -113,7 +132,7 @@ struct OpDefinition {
   /// Checks beyond the fields above. Its regions have been verified.
   bool (*verify)(Op, Verifier &) = nullptr;
   /// The buffer type of one of its tensor results or region arguments.
-  void (*typeRule)(Value, TypeRule &) = nullptr;
+  detail::TypeRuleHook typeRule{};
   /// For control flow, in place of `typeRule` and `effects`: what flows into a result or argument.
   void (*flow)(Value, Flow &) = nullptr;
   /// If null, its regions run in parallel.

@@ -11,7 +11,7 @@ namespace bufinfer::detail {
 
 class PlannedRules {
 public:
-  explicit PlannedRules(Decisions made) : decisions(std::move(made)) {
+  BUFINFER_APART explicit PlannedRules(Decisions made) : decisions(std::move(made)) {
     if (const planning::Outcome *outcome = decisions.plan().outcome())
       readers.emplace(*outcome);
   }

@@ -114,13 +114,16 @@ public:
 
   /// Without stored sizes: how many of `total` values belong to `group`.
   constexpr std::uint32_t impliedSize(unsigned group, std::uint32_t total) const {
-    const std::uint32_t singles = groups - 1U;
+    const std::uint32_t others = groups - 1U;
     if (isSingle(group))
       return 1;
-    return total > singles ? total - singles : 0;
+    return total > others ? total - others : 0;
   }
 
-  /// Likewise, where `group` starts.
+  /// How many of the groups before `group` have exactly one value.
+  constexpr std::uint32_t singlesBefore(unsigned group) const { return singles[group]; }
+
+  /// Without stored sizes: where `group` starts.
   constexpr std::uint32_t impliedFirst(unsigned group, std::uint32_t total) const {
     return group <= open ? group : group - 1 + impliedSize(open, total);
   }
@@ -134,6 +137,7 @@ private:
       detail::typo("unknown letter in a signature; the letters are _ibtTmMSvVkInzBfc");
     if (groups == kMaxGroups)
       detail::typo("a signature has at most 8 groups");
+    singles[groups] = static_cast<std::uint8_t>(groups - flexible);
     letters[groups++] = name;
   }
 
@@ -147,6 +151,7 @@ private:
 
   std::array<char, kMaxGroups> letters{};
   std::array<char, kMaxGroups> arities{};
+  std::array<std::uint8_t, kMaxGroups> singles{};
   std::uint8_t groups = 0;
   std::uint8_t flexible = 0;
   std::uint8_t open = kMaxGroups; ///< The last group of open size.

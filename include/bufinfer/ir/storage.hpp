@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bufinfer/ir/op_definition.hpp"
+#include "bufinfer/support/hash_map.hpp"
 #include "bufinfer/support/id.hpp"
 #include "bufinfer/support/shared.hpp"
 #include "bufinfer/support/side_table.hpp"
@@ -56,7 +57,9 @@ struct OpData {
   std::uint32_t list = 0;
   std::uint32_t numOperands = 0;
   std::uint32_t numSuccessors = 0;
-  std::uint32_t numRegions : 31 = 0;
+  std::uint32_t numRegions : 30 = 0;
+  /// The ends are left out where the signature implies them, or all groups of open size are empty.
+  bool hasGroupEnds : 1 = false;
   bool generic : 1 = false; ///< It was read in generic form, and is printed so.
   std::uint32_t firstResult = 0;
   std::uint32_t numResults = 0;

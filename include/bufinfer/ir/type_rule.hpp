@@ -28,4 +28,50 @@ private:
   detail::Vector<std::uint32_t> *asked;
 };
 
+namespace family {
+
+// The rules of most ops, in forms that the engine can answer without calling them.
+
+/// `OpDefinition::typeRule` for a new allocation in the default space.
+inline constexpr detail::TypeRuleHook fresh{[](Value, TypeRule &rule) { rule.fresh(); },
+                                            detail::RuleForm::Fresh};
+
+/// The same for an op of which `Holds` is true. Any other has no rule.
+template <bool (*Holds)(Op)> constexpr detail::TypeRuleHook freshIf() {
+  detail::TypeRuleHook hook{[](Value, TypeRule &rule) {
+                              if (Holds(rule.op()))
+                                rule.fresh();
+                            },
+                            detail::RuleForm::Fresh};
+  hook.onlyIf = Holds;
+  return hook;
+}
+
+/// In place of a group: the op's last operands, one for each result.
+inline constexpr unsigned kLastOperands = Signature::kMaxGroups;
+
+/// The operand of `group` that belongs to `result`.
+inline std::uint32_t destinationOf(Op op, Value result, unsigned group) {
+  return result.index() + (group == kLastOperands ? op.data().numOperands - op.data().numResults
+                                                  : op.groupSpan(group).first);
+}
+
+/// `OpDefinition::typeRule` for an op whose result `i` is the buffer of operand `i` of `Group`.
+template <unsigned Group> constexpr detail::TypeRuleHook sameAsDestination() {
+  detail::TypeRuleHook hook{[](Value value, TypeRule &rule) BUFINFER_HOT {
+                              if (value.isResult())
+                                rule.sameAs(rule.operand(destinationOf(rule.op(), value, Group)));
+                            },
+                            detail::RuleForm::SameAs};
+  hook.group = Group;
+  return hook;
+}
+
+/// `OpDefinition::typeRule` for an op with one result. The one input of `rule` must be the first
+/// operand, and all else that it states must follow from the op's attributes.
+constexpr detail::TypeRuleHook viewRule(void (*rule)(Value, TypeRule &)) {
+  return {rule, detail::RuleForm::View};
+}
+
+} // namespace family
 } // namespace bufinfer

@@ -65,6 +65,10 @@ public:
     return !attribute || attribute.is(kind) || fail({"attribute '", name, "' has the wrong kind"});
   }
 
+  /// Whether an op with the same definition, attributes and types has passed already. A costly
+  /// check that looks at nothing else can then be skipped.
+  bool isRepeat() const { return repeats; }
+
   /// The op that `symbol` names, or null.
   Op lookup(Attribute symbol) const { return links.lookup(current, symbol); }
 
@@ -75,6 +79,7 @@ protected:
   std::shared_ptr<const detail::Links> heldLinks;
   const detail::Links &links = *heldLinks;
   Op current;
+  bool repeats = false;
   SharedDiagnostic error;
 
 private:

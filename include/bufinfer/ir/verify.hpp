@@ -15,6 +15,7 @@ BUFINFER_API Status verify(const Module &module);
 #if BUFINFER_DEFINITIONS
 
 #include "bufinfer/ir/dominance.hpp"
+#include "bufinfer/ir/passed_ops.hpp"
 
 namespace bufinfer {
 
@@ -23,8 +24,8 @@ namespace detail {
 class ModuleVerifier : public Verifier {
 public:
   explicit ModuleVerifier(const Storage &storage)
-      : Verifier(storage), store(storage), defined(storage.values.size()),
-        scopes(storage.regions.size()) {}
+      : Verifier(storage), store(storage), definedIn(storage.values.size()),
+        scopes(storage.regions.size()), passed(storage) {}
 
   Status run(Block body) {
     if (store.misuse)
@@ -85,7 +86,7 @@ private:
     for (const Value argument : block.arguments()) {
       if (!argument.type())
         return failAt(block.parent(), {"has a block argument without a valid type"});
-      defined[argument.id().index] = 1;
+      definedIn[argument.id().index] = block.id();
     }
     for (const Op op : block.ops())
       if (!checkOp(op))
@@ -99,19 +100,28 @@ private:
 
   BUFINFER_HOT bool checkOp(Op op) {
     current = op;
-    const OpDefinition &definition = op.definition();
-    if (!checkOperands(op) || !checkResults(op) || !checkPosition(op) ||
-        !checkCount(op.numRegions(), definition.regions, "regions") ||
-        !checkCount(op.numSuccessors(), definition.successors, "successors"))
+    const OpData &data = store.ops[op.id().index];
+    const OpDefinition &definition = *data.definition;
+    for (std::uint32_t i = 0; i < data.numOperands; ++i)
+      if (const ValueId operand{store.lists[data.list + i]};
+          !isDefinedEarlierIn(data.block, operand) && !checkDominance(Value(&store, operand), i))
+        return false;
+    const OpData *&earlier = passed.slotOf(data);
+    const bool repeated = earlier && passed.areAlike(*earlier, data);
+    if (!(repeated || checkSignature(op)) || !checkPosition(op) ||
+        !checkCount(data.numRegions, definition.regions, "regions") ||
+        !checkCount(data.numSuccessors, definition.successors, "successors"))
       return false;
-    for (std::uint32_t i = 0; i < op.numRegions(); ++i)
+    for (std::uint32_t i = 0; i < data.numRegions; ++i)
       if (!checkRegion(op.region(i)) || !checkTerminator(op, i))
         return false;
     current = op;
+    repeats = repeated;
     if (definition.verify && !definition.verify(op, *this))
       return fail({"is not valid"});
-    for (const Value result : op.results())
-      defined[result.id().index] = 1;
+    earlier = &data;
+    for (std::uint32_t i = 0; i < data.numResults; ++i)
+      definedIn[data.firstResult + i] = data.block;
     return op.numSuccessors() == 0 ? !op.has(kCall) || checkCall(op) : checkSuccessors(op);
   }
 
@@ -120,11 +130,10 @@ private:
            fail({"requires ", wanted, " ", what, ", but found ", actual});
   }
 
+  BUFINFER_HOT bool checkSignature(Op op) { return checkOperands(op) && checkResults(op); }
+
   bool checkOperands(Op op) {
     const ValueRange operands = op.operands();
-    for (std::uint32_t i = 0; i < operands.size(); ++i)
-      if (!checkDominance(operands[i], i))
-        return false;
     const Signature &signature = op.definition().operands;
     std::uint32_t first = 0;
     for (unsigned g = 0; g < signature.size(); ++g) {
@@ -160,7 +169,11 @@ private:
     return true;
   }
 
-  bool checkDominance(Value value, std::uint32_t index) {
+  bool isDefinedEarlierIn(BlockId block, ValueId value) const {
+    return value && definedIn[value.index] == block;
+  }
+
+  BUFINFER_HOT bool checkDominance(Value value, std::uint32_t index) {
     if (!value || value.data().kind == ValueKind::Port)
       return fail({"operand #", index, " is null or belongs to another module"});
     const Block home = value.block();
@@ -168,7 +181,7 @@ private:
     if (scope.block && scope.depth < floor)
       return fail({"using value defined outside the region"});
     const bool dominates = scope.block == home.id()
-                               ? defined[value.id().index] != 0
+                               ? isDefinedEarlierIn(home.id(), value.id())
                                : dominance.dominates(home, Block(&store, scope.block));
     return (scope.block && (dominates || !scope.ordered)) ||
            fail({"operand #", index, " does not dominate this use"});
@@ -225,8 +238,9 @@ private:
   }
 
   const Storage &store;
-  Vector<std::uint8_t> defined; ///< By value: the walk has passed its definition.
-  Vector<Scope> scopes;         ///< By region.
+  Vector<BlockId> definedIn; ///< By value, once the walk has passed its definition.
+  Vector<Scope> scopes;      ///< By region.
+  PassedOps passed;
   Dominance dominance;
   std::uint16_t depth = 0;
   std::uint16_t floor = 0; ///< The depth of the innermost isolated region.

@@ -417,8 +417,8 @@ private:
       editor.pushSuccessor(data, mapped(old.successor(i)).id());
     for (std::size_t i = firstRegion; i < regions.size(); ++i)
       editor.pushRegion(data, regions[i]);
-    for (unsigned g = 0; definition.operands.needsSizes() && g < definition.operands.size(); ++g)
-      editor.pushGroupSize(data, old.groupSpan(g).size);
+    if (definition.operands.needsSizes())
+      editor.pushGroupSizes(data, Editor::groupSizesOf(old));
     operands.dropTo(firstOperand);
     regions.dropTo(firstRegion);
     const Op made = editor.finishOp(data, current, types.above(0));

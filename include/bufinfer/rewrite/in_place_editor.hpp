@@ -48,8 +48,10 @@ protected:
     OpData &data = store.ops[op.id().index];
     const Signature &signature = data.definition->operands;
     const std::uint32_t rest = data.list + data.numOperands;
-    const std::uint32_t numRest =
-        data.numSuccessors + data.numRegions + (signature.needsSizes() ? signature.size() : 0);
+    const std::uint32_t numRest = data.numSuccessors + data.numRegions;
+    Editor::GroupSizes sizes = Editor::groupSizesOf(op);
+    if (signature.needsSizes())
+      sizes[signature.size() - 1] += count(operands) - data.numOperands;
     data.list = count(store.lists);
     data.numOperands = count(operands);
     for (const Value operand : operands)
@@ -57,7 +59,7 @@ protected:
     for (std::uint32_t i = 0; i < numRest; ++i)
       store.lists.push_back(store.lists[rest + i]);
     if (signature.needsSizes())
-      store.lists.back() = data.numOperands;
+      editor.pushGroupSizes(data, sizes);
   }
   void setSuccessor(Op op, std::uint32_t index, Block block) {
     store.lists[op.data().list + op.data().numOperands + index] = block.id().index;

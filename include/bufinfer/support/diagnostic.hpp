@@ -23,7 +23,14 @@ struct Location {
 
   /// `file:line:column`, or as much of it as is known.
   std::string str() const {
-    return line == 0 ? file : file + ':' + std::to_string(line) + ':' + std::to_string(column);
+    std::string out;
+    appendTo(out);
+    return out;
+  }
+  void appendTo(std::string &out) const {
+    out += file;
+    if (line != 0)
+      (((out += ':') += std::to_string(line)) += ':') += std::to_string(column);
   }
   template <class Traits>
   friend detail::Stream<Traits> &operator<<(detail::Stream<Traits> &out, const Location &location) {
@@ -71,18 +78,26 @@ BUFINFER_APART inline std::string concat(std::initializer_list<Piece> pieces) {
   return text;
 }
 
-/// One labelled line, then the source line with a caret under the column.
-BUFINFER_APART inline std::string render(const Location &location, std::string_view label,
-                                         std::string_view text) {
-  const std::string place = location.str();
-  std::string out = concat({place, place.empty() ? "" : ": ", label, ": ", text, "\n"});
+/// Appends `file:line:column: label: text`.
+BUFINFER_APART inline void renderLine(std::string &out, const Location &location,
+                                      std::string_view label, std::string_view text) {
+  location.appendTo(out);
+  if (!location.file.empty() || location.line != 0)
+    out += ": ";
+  (((out += label) += ": ") += text) += '\n';
+}
+
+/// Appends that line, then the source line with a caret under the column.
+BUFINFER_APART inline void render(std::string &out, const Location &location,
+                                  std::string_view label, std::string_view text) {
+  renderLine(out, location, label, text);
   if (location.excerpt.empty())
-    return out;
-  out += location.excerpt + '\n';
+    return;
+  (out += location.excerpt) += '\n';
   for (const char c : std::string_view(location.excerpt).substr(0, location.caret))
     if ((static_cast<unsigned char>(c) & 0xC0U) != 0x80U) // One column per UTF-8 character.
       out += c == '\t' ? '\t' : ' ';
-  return out + "^\n";
+  out += "^\n";
 }
 
 } // namespace detail
@@ -99,9 +114,10 @@ struct Diagnostic {
 
   /// `file:line:column: error: ...`, with source lines, carets and notes.
   std::string str() const {
-    std::string out = detail::render(location, "error", message);
+    std::string out;
+    detail::render(out, location, "error", message);
     for (const Note &note : notes)
-      out += detail::render(note.location, "note", note.message);
+      detail::render(out, note.location, "note", note.message);
     return out;
   }
   template <class Traits>

@@ -20,6 +20,10 @@ inline std::uint32_t tagOf(std::uint64_t hash) {
 /// Holds entries that the caller hashes and compares, so a lookup needs no key object.
 template <class Entry> class HashTable {
 public:
+  HashTable() = default;
+  /// With room for `entries`, a power of two.
+  explicit HashTable(std::size_t entries) : cells(2 * entries) {}
+
   /// The entry that `matches`, or null.
   template <class Matches> const Entry *find(std::uint64_t hash, Matches matches) const {
     if (cells.empty())
@@ -40,13 +44,6 @@ public:
       ++used;
     }
     return cell.entry;
-  }
-
-  /// Starts to fetch where `hash` belongs, for an insertion that comes a little later.
-  void expect([[maybe_unused]] std::uint64_t hash) const {
-#ifdef __GNUC__
-    __builtin_prefetch(cells.data() + (cells.empty() ? 0 : tagOf(hash) & (cells.size() - 1)));
-#endif
   }
 
   std::size_t size() const { return used; }
@@ -70,7 +67,7 @@ private:
     return at;
   }
 
-  BUFINFER_APART void grow() {
+  BUFINFER_HOT void grow() {
     Vector<Cell> larger;
     larger.resize(cells.empty() ? 64 : 2 * cells.size());
     const std::size_t mask = larger.size() - 1;

@@ -4,7 +4,8 @@
 
 #ifdef __GNUC__
 /// A function on a hot path: all that it calls is inlined into it, up to the next marked function.
-#define BUFINFER_HOT __attribute__((flatten, noinline))
+/// The linker puts these side by side, so that a first run faults in fewer pages of code.
+#define BUFINFER_HOT __attribute__((flatten, noinline, hot))
 /// A function that stays a call from a hot one.
 #define BUFINFER_APART __attribute__((noinline))
 #else

@@ -37,6 +37,9 @@ inline std::uint64_t lastWord(std::string_view text) {
   return size == 0 ? 0 : load<std::uint8_t>(first);
 }
 
+/// Texts of one size, up to this, have the same hash only if they are the same.
+inline constexpr std::size_t kExactlyHashedBytes = 8;
+
 inline std::uint64_t hashText(std::string_view text) {
   std::uint64_t hash = text.size() * 0xD6E8FEB86659FD93ULL;
   for (std::size_t at = 0; at + 8 < text.size(); at += 8)

@@ -19,7 +19,7 @@ public:
     return page < all.size() ? all[page].data() : nullptr;
   }
 
-  Vector<Cell> &at(std::size_t page) {
+  BUFINFER_HOT Vector<Cell> &at(std::size_t page) {
     if (page >= all.size())
       all.resize(page + 1);
     return all[page];
@@ -56,7 +56,7 @@ public:
 private:
   static constexpr std::size_t kPageSize = 256;
 
-  BUFINFER_APART void *addPage(std::size_t page) {
+  BUFINFER_HOT void *addPage(std::size_t page) {
     auto &cells = pages.at(page);
     if constexpr (kIsPlain<T>) {
       const T initial = T();

@@ -20,7 +20,43 @@ public:
   BUFINFER_HOT Type type() {
     const std::string_view word = in.peekIdentifier();
     const bool bracketed = !word.empty() && in.cursor()[word.size()] == '<';
-    return Type(remembered(bracketed ? upTo('>') : word, &AttributeReader::readType));
+    const std::string_view text = bracketed ? upTo('>') : word;
+    const Node *const *known = seen.find(text);
+    if (!known || !*known)
+      return Type(readAndRemember(text, &AttributeReader::readType));
+    recentTypes[(*known)->id % recentTypes.size()] = {*known, text};
+    return Type(skip(text, *known));
+  }
+
+  /// The same, sooner if it is `likely` and is spelled as it was not long ago.
+  Type likelyType(Type likely) {
+    const RecentType &recent = recentTypes[likely.id() % recentTypes.size()];
+    const std::size_t size = recent.text.size();
+    if (!likely || recent.node != likely.raw() || size > in.rest().size())
+      return type();
+    const std::string_view text(in.cursor(), size);
+    const char after = in.cursor()[size];
+    if (!sameText(text, recent.text) || inClass(after, kInIdentifier) || after == '<')
+      return type();
+    return Type(skip(text, recent.node));
+  }
+
+  /// `[1, 2]` as an `array<i64>`. Null, with nothing read, unless the list is as simple as that.
+  Attribute plainInts() {
+    const char *start = in.cursor();
+    if (*start != '[')
+      return {};
+    const char *close = start + 1;
+    while (inClass(*close, kInPlainList))
+      ++close;
+    if (*close != ']')
+      return {};
+    const Node *&known = intLists[{start, static_cast<std::size_t>(close + 1 - start)}];
+    if (known)
+      in.moveTo(close + 1);
+    else
+      known = readInts();
+    return Attribute(known);
   }
 
   /// `{name = value, ...}`; null if it is empty.
@@ -36,7 +72,8 @@ public:
       return entries ? entries : context.emptyDictionary();
     }
     case '[':
-      return Attribute(remembered(upTo(']'), &AttributeReader::readArray));
+      return Attribute(
+          remembered(start[1] == '[' ? upToListOfLists() : upTo(']'), &AttributeReader::readArray));
     case '"': {
       const std::string text(in.string());
       return context.string(text, optionalType());
@@ -122,6 +159,11 @@ public:
 private:
   friend class LocationReader<AttributeReader>;
 
+  struct RecentType {
+    const Node *node = nullptr;
+    std::string_view text;
+  };
+
   /// One count for all that nests, or the limits of several kinds would multiply.
   struct Nested {
     explicit Nested(AttributeReader &reader) : depth(reader.depth) {
@@ -141,13 +183,28 @@ private:
     return near.substr(0, near.find(close) + 1);
   }
 
+  /// The same for `[[0, 1], [2]]`.
+  std::string_view upToListOfLists() const {
+    const std::string_view near = in.rest().substr(0, 128);
+    const std::size_t close = near.find("]]");
+    return near.substr(0, close == std::string_view::npos ? 0 : close + 2);
+  }
+
   /// Programs repeat the same few types and dictionaries. A text is remembered only if reading
   /// stopped exactly at its end, so a wrong guess costs time and nothing else.
   const Node *remembered(std::string_view text, const Node *(AttributeReader::*read)()) {
-    if (const Node *const *known = seen.find(text)) {
-      in.moveTo(text.data() + text.size());
-      return reused(*known);
-    }
+    const Node *const *known = seen.find(text);
+    return known ? skip(text, *known) : readAndRemember(text, read);
+  }
+
+  /// Passes over `text`, which is known to spell `node`.
+  const Node *skip(std::string_view text, const Node *node) {
+    in.moveTo(text.data() + text.size());
+    return reused(node);
+  }
+
+  BUFINFER_APART const Node *readAndRemember(std::string_view text,
+                                             const Node *(AttributeReader::*read)()) {
     const Nested nested(*this);
     const Node *node = (this->*read)();
     if (!in.failed() && !text.empty() && in.since(&text.front()).size() == text.size())
@@ -326,6 +383,12 @@ private:
     return context.array(elements).raw();
   }
 
+  BUFINFER_APART const Node *readInts() {
+    Vector<std::int64_t> numbers;
+    in.list('[', ']', [&] { numbers.push_back(in.integer()); });
+    return context.ints(numbers).raw();
+  }
+
   Attribute symbol() {
     const Nested nested(*this);
     const std::string name(symbolName());
@@ -455,7 +518,9 @@ private:
   Context &context;
   TextMap<const Node *> aliases;
   TextMap<const Node *> seen;
-  TextMap<const Node *> distincts; ///< By number.
+  TextMap<const Node *> intLists;
+  std::array<RecentType, 64> recentTypes{}; ///< By id.
+  TextMap<const Node *> distincts;          ///< By number.
   Vector<std::string_view> locationAliases;
   SideTable<std::uint32_t> lastDictionary; ///< By name: the last dictionary that had it.
   std::uint64_t expansion = 0;

@@ -88,7 +88,6 @@ public:
     if (in.failed())
       return {};
     Editor &editor = state.editor;
-    const Signature &signature = definition().operands;
     OpData data = editor.startOp(definition(), in.offsetOf(start));
     data.generic = isGeneric;
     data.attributes = opAttributes;
@@ -97,7 +96,7 @@ public:
       data.properties = Attribute(context().nodes().intern(Kind::Dictionary, {}, parts));
     for (unsigned group = 0; data.numOperands < state.operands.size() - firstOperand; ++group)
       for (const Reference &reference : state.operands.above(firstOperand)) {
-        if (reference.slot != group)
+        if (!inGroupOrder && reference.slot != group)
           continue;
         if (!reference.value)
           state.scopes.defer(reference, data.list + data.numOperands);
@@ -110,8 +109,8 @@ public:
         std::swap(state.regions[i], state.regions[i - 1]);
     for (const Region region : state.regions.above(firstRegion))
       editor.pushRegion(data, region);
-    for (unsigned group = 0; signature.needsSizes() && group < signature.size(); ++group)
-      editor.pushGroupSize(data, counts[group]);
+    if (definition().operands.needsSizes())
+      editor.pushGroupSizes(data, counts);
     const Op op = editor.finishOp(data, block, state.results.above(firstResult));
     state.operands.dropTo(firstOperand);
     state.results.dropTo(firstResult);
@@ -154,10 +153,13 @@ public:
   void setProperties(Attribute dictionary) override { opProperties = dictionary; }
 
   void setAttributes(Attribute dictionary) override {
-    if (!opAttributes) {
+    if (opAttributes)
+      addAttributes(dictionary);
+    else
       opAttributes = dictionary;
-      return;
-    }
+  }
+
+  BUFINFER_APART void addAttributes(Attribute dictionary) {
     Vector<NamedAttribute> entries(dictionary.numEntries());
     for (std::size_t i = 0; i < entries.size(); ++i)
       entries[i] = {dictionary.entryName(i), dictionary.entryValue(i)};
@@ -185,23 +187,22 @@ public:
     Reference &reference = state.operands.push_back(state.scopes.reference());
     reference.slot = group % Signature::kMaxGroups;
     ++counts[reference.slot];
+    inGroupOrder = inGroupOrder && reference.slot >= exchange(lastGroup, reference.slot);
     return state.scopes.typeOf(reference);
   }
 
   std::uint32_t count(unsigned group) override { return counts[group % Signature::kMaxGroups]; }
 
   BUFINFER_HOT Type operandType(unsigned group) override {
-    const Type stated = type({});
-    impliedType(group, stated);
+    Reference *reference = nextUntyped(group);
+    const Type stated =
+        state.attributes.likelyType(reference ? state.scopes.typeOf(*reference) : Type());
+    stateType(reference, stated);
     return stated;
   }
 
   BUFINFER_HOT void impliedType(unsigned group, Type type) override {
-    std::uint32_t &next = typed[group % Signature::kMaxGroups];
-    while (firstOperand + next < state.operands.size())
-      if (Reference &reference = state.operands[firstOperand + next++]; reference.slot == group)
-        return state.scopes.checkType(reference, type);
-    in.fail("there are more types than operands");
+    stateType(nextUntyped(group), type);
   }
 
   Attribute affineOperands(unsigned group, Attribute /*map*/, char close,
@@ -259,8 +260,8 @@ public:
     data.generic = static_cast<bool>(attributes); // A custom form looks for its own in properties.
     for (const std::uint32_t position : operands)
       editor.pushOperand(data, block.argument(position).id());
-    for (unsigned g = 0; inner->operands.needsSizes() && g < inner->operands.size(); ++g)
-      editor.pushGroupSize(data, g == 0 ? data.numOperands : 0);
+    if (inner->operands.needsSizes())
+      editor.pushGroupSizes(data, {data.numOperands});
     const Value made = editor.finishOp(data, block, {arguments.back()}).result();
     data = editor.startOp(*definition().terminator, data.position);
     editor.pushOperand(data, made.id());
@@ -271,6 +272,26 @@ public:
 
 private:
   Vector<std::int64_t> &scratchInts() override { return state.ints; }
+
+  BUFINFER_HOT Attribute plainInts(Attribute /*value*/) override {
+    return state.attributes.plainInts();
+  }
+
+  /// The next operand of `group` that has not been given a type, or null.
+  Reference *nextUntyped(unsigned group) {
+    std::uint32_t &next = typed[group % Signature::kMaxGroups];
+    while (firstOperand + next < state.operands.size())
+      if (Reference &reference = state.operands[firstOperand + next++]; reference.slot == group)
+        return &reference;
+    return nullptr;
+  }
+
+  void stateType(Reference *reference, Type type) {
+    if (reference)
+      state.scopes.checkType(*reference, type);
+    else
+      in.fail("there are more types than operands");
+  }
 
   /// MLIR refuses this for some ops, and for others lets `{...}` overrule what the syntax says.
   void refuseRestated(Span<const Node *> parts, const char *start) {
@@ -310,6 +331,8 @@ private:
   std::uint32_t firstRegion;
   std::uint32_t firstSuccessor;
   bool isGeneric = false;
+  bool inGroupOrder = true; ///< Of the operands so far.
+  std::uint32_t lastGroup = 0;
   std::array<std::uint32_t, Signature::kMaxGroups> counts{};
   std::array<std::uint32_t, Signature::kMaxGroups> typed{}; ///< By group: operands passed so far.
   Attribute opAttributes;

@@ -78,6 +78,7 @@ private:
     store.values.reserve(guess);
     store.valueNames.reserve(guess);
     store.lists.reserve(4 * guess);
+    scopes.reserve(guess);
   }
 
   void alias() {
@@ -140,10 +141,11 @@ private:
   }
 
   void nameResults(Op made, std::uint64_t named, std::uint32_t firstGroup, const char *start) {
-    if (named != made.results().size())
-      return in.failAt(start, concat({"operation defines ", made.results().size(),
+    const OpData &data = made.data();
+    if (named != data.numResults)
+      return in.failAt(start, concat({"operation defines ", data.numResults,
                                       " results but was provided ", named, " to bind"}));
-    ValueId next = made.result(0).id();
+    ValueId next{data.firstResult};
     for (std::uint32_t i = firstGroup; i < groups.size(); next.index += groups[i++].size)
       scopes.define(groups[i].name, next, groups[i].size);
   }
@@ -161,16 +163,25 @@ private:
     return known ? known : &editor.unknownOp(name);
   }
 
+  /// Its first bytes mostly tell which op it is, and checking that guess is quicker than a search.
   const OpDefinition *customName() {
-    const char *start = in.cursor();
+    const std::string_view rest = in.rest();
+    const OpDefinition *&guess =
+        recentOps[hashText(rest.substr(0, kTellingBytes)) >> (64U - kRecentBits)];
+    if (guess && rest.size() > guess->name.size() &&
+        sameText({rest.data(), guess->name.size()}, guess->name) &&
+        !inClass(rest[guess->name.size()], kInIdentifier)) {
+      in.moveTo(rest.data() + guess->name.size());
+      return guess;
+    }
     const std::string_view name = in.peekIdentifier();
-    const OpDefinition *known = customOp(start, name);
-    if (known)
-      in.moveTo(start + name.size());
-    return known;
+    guess = customOp(rest.data(), name);
+    if (guess)
+      in.moveTo(rest.data() + name.size());
+    return guess;
   }
 
-  const OpDefinition *customOp(const char *start, std::string_view name) override {
+  BUFINFER_HOT const OpDefinition *customOp(const char *start, std::string_view name) override {
     const OpDefinition *known = registry.find(name);
     if (!known && name.find('.') == std::string_view::npos)
       known = registry.find(((qualified = dialect) += '.') += name);
@@ -289,7 +300,11 @@ private:
     editor.finishOp(data, block, {});
   }
 
+  static constexpr std::size_t kTellingBytes = 12;
+  static constexpr unsigned kRecentBits = 7;
+
   const Registry &registry;
+  std::array<const OpDefinition *, std::size_t{1} << kRecentBits> recentOps{};
   Vector<ResultGroup> groups;
   std::string_view dialect = "builtin";
   std::string qualified;

@@ -54,8 +54,7 @@ public:
   void newline() override { out.newline(depth); }
 
   BUFINFER_HOT std::int64_t number(std::int64_t value) override {
-    out.space();
-    out.digits(value);
+    out.number(value);
     return value;
   }
   std::string_view word(std::string_view value) override {
@@ -172,6 +171,13 @@ private:
       : Syntax(op.definition(), op.context(), op), out(output), ints(scratch), depth(nesting) {}
 
   Vector<std::int64_t> &scratchInts() override { return ints; }
+
+  BUFINFER_HOT Attribute plainInts(Attribute value) override {
+    if (!value || countDynamic(value.ints()) != 0)
+      return {};
+    out.ints(value);
+    return value;
+  }
 
   Value next(unsigned group, Counters &counters) const {
     return op().group(group)[counters[group % Signature::kMaxGroups]++];

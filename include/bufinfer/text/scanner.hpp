@@ -17,6 +17,7 @@ enum CharClass : std::uint8_t {
   kInName = 4,       ///< After the sigil of `%a-b`.
   kInert = 8,        ///< Neither opens, closes nor ends anything.
   kGap = 16,         ///< May start spaces or a comment.
+  kInPlainList = 32, ///< Between the brackets of `[1, 2]`.
 };
 
 inline constexpr auto kCharClasses = [] {
@@ -29,6 +30,7 @@ inline constexpr auto kCharClasses = [] {
     bits |=
         std::string_view("<>()[]{}\"/").find(c) == std::string_view::npos ? unsigned{kInert} : 0U;
     bits |= (bits & kSpace) != 0 || c == '/' ? unsigned{kGap} : 0U;
+    bits |= isDigit(c) || c == ',' || c == ' ' ? unsigned{kInPlainList} : 0U;
     classes[i] = static_cast<std::uint8_t>(bits);
   }
   return classes;
@@ -83,6 +85,8 @@ public:
   bool sees(std::string_view token) const {
     if (*at != token[0])
       return false;
+    if (token.size() == 1 && !inClass(*at, kInIdentifier))
+      return true;
     for (std::size_t i = 1; i < token.size(); ++i) // The final NUL stops this.
       if (at[i] != token[i])
         return false;

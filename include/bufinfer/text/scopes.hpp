@@ -3,6 +3,7 @@
 #pragma once
 
 #include "bufinfer/ir/editor.hpp"
+#include "bufinfer/text/live_names.hpp"
 #include "bufinfer/text/scanner.hpp"
 
 namespace bufinfer::detail {
@@ -18,18 +19,20 @@ struct Reference {
 
 class Scopes {
 public:
-  Scopes(Scanner &scanner, Editor &target) : in(scanner), editor(target) {}
+  Scopes(Scanner &scanner, Editor &target) : in(scanner), editor(target), values(target.store) {}
+
+  void reserve(std::size_t names) { values.reserve(names); }
 
   /// What `leave` needs to know of the moment that a region was entered.
   struct Mark {
     RegionId outer;
     std::uint32_t references;
     std::uint32_t labels;
+    std::uint32_t names;
   };
 
   Mark enter(Region region) {
-    open[region.id().index] = true;
-    return {exchange(scope, region.id()), count(forward), count(forwardLabels)};
+    return {exchange(scope, region.id()), count(forward), count(forwardLabels), values.size()};
   }
 
   /// Resolves the early uses of the region's names; the others are left to the regions around it.
@@ -54,7 +57,8 @@ public:
         in.failAt(in.placeOf(forwardLabels[i].data().name.offset - 1),
                   "reference to an undefined block");
     forwardLabels.dropTo(mark.labels);
-    open[scope.index] = false;
+    if (mark.outer)
+      values.dropTo(mark.names);
     scope = mark.outer;
   }
 
@@ -74,7 +78,7 @@ public:
   }
 
   Type typeOf(const Reference &reference) const {
-    return Value(&editor.store, reference.value).type();
+    return reference.value ? editor.store.values[reference.value.index].type : Type();
   }
 
   void checkType(Reference &reference, Type stated) {
@@ -93,12 +97,11 @@ public:
 
   /// Names `size` consecutive values.
   void define(Name name, ValueId first, std::uint32_t size) {
-    const std::string_view text = editor.store.text(name);
-    Group &group = values.intern(
-        hashText(text), [&](const Group &g) { return spells(g, text); }, [] { return Group{}; });
-    if (group.scope && open[group.scope.index])
+    if (in.failed())
+      return;
+    const std::string_view text(in.placeOf(name.offset), name.size);
+    if (!values.define(text, first, size))
       return in.failAt(text.data() - 1, concat({"redefinition of SSA value '%", text, "'"}));
-    group = {first, size, scope};
     for (std::uint32_t i = 0; i < size; ++i)
       editor.store.valueNames[first.index + i] = {name.offset, name.size, size > 1 ? i : kNone};
   }
@@ -108,8 +111,6 @@ public:
     if (in.peek() != sigil)
       in.fail(sigil == '%' ? "expected SSA value name" : "expected block name");
     const std::string_view text = in.name();
-    if (sigil == '%' && values.size() > kCachedNames)
-      values.expect(hashText(text));
     return text.empty() ? Name() : Name{in.offsetOf(&text.front()), count(text)};
   }
 
@@ -134,28 +135,14 @@ public:
   }
 
 private:
-  /// Past this many, the table of names no longer fits the processor's caches.
-  static constexpr std::size_t kCachedNames = 16384;
-
-  /// The values that one name stands for. It is void once its region has been left.
-  struct Group {
-    ValueId first;
-    std::uint32_t size = 0;
-    RegionId scope;
-  };
   struct Label {
     BlockId block;
     RegionId scope;
   };
 
-  bool spells(const Group &group, std::string_view text) const {
-    return sameText(editor.store.text(editor.store.valueNames[group.first.index]), text);
-  }
-
   void resolve(Reference &reference) {
-    const Group *group = values.find(hashText(reference.name),
-                                     [&](const Group &g) { return spells(g, reference.name); });
-    if (!group || !open[group->scope.index])
+    const LiveNames::Definition *group = values.find(reference.name);
+    if (!group)
       return;
     if (reference.member < group->size)
       reference.value = {group->first.index + reference.member};
@@ -166,8 +153,7 @@ private:
   Scanner &in;
   Editor &editor;
   RegionId scope;
-  SideTable<bool> open; ///< By region.
-  HashTable<Group> values;
+  LiveNames values;
   HashTable<Label> labels;
   Vector<Reference> forward;
   Vector<Block> forwardLabels;

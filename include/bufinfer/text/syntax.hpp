@@ -291,7 +291,11 @@ public:
   BUFINFER_HOT std::size_t intList(std::string_view name, unsigned group = kNone,
                                    std::string_view open = "[", std::string_view close = "]",
                                    Type element = {}) {
-    const Ints held = property(name).ints();
+    const Attribute given = reading() ? Attribute() : property(name);
+    const bool isUsual = !element && open == "[" && close == "]";
+    if (const Attribute plain = isUsual ? plainInts(given) : Attribute())
+      return set(name, plain).ints().size();
+    const Ints held = given.ints();
     detail::Vector<std::int64_t> &numbers = scratchInts();
     numbers.clear();
     token(open);
@@ -330,6 +334,8 @@ protected:
 
 private:
   virtual detail::Vector<std::int64_t> &scratchInts() = 0;
+  /// `[1, 2]` in one step. Null, with nothing done, for a list that has more than small numbers.
+  virtual Attribute plainInts(Attribute value) = 0;
 
   Attribute set(std::string_view name, Attribute value) {
     setProperty(name, value);

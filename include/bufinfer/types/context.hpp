@@ -107,13 +107,18 @@ public:
   MemRefType memrefLike(Type like, Layout layout = {}, Attribute space = {}) {
     if (!like.isRanked())
       return unrankedMemRef(like.element(), space);
-    if (layout.kind != LayoutKind::Identity || space || like.node().interner != &interner)
+    if (layout.kind != LayoutKind::Identity || space)
       return memref(like.shape(), like.element(), layout, space);
-    std::atomic_ref plain(like.node().plainBuffer);
-    const detail::Node *node = plain.load(std::memory_order_acquire);
-    if (!node)
-      plain.store(node = memref(like.shape(), like.element()).raw(), std::memory_order_release);
-    return MemRefType(node);
+    return plainMemRef(like);
+  }
+  /// The same with the identity layout and no space; null unless `like` is ranked.
+  MemRefType plainMemRef(Type like) {
+    const detail::Node &node = like.node();
+    const detail::Node *plain =
+        node.interner == &interner
+            ? std::atomic_ref(node.plainBuffer).load(std::memory_order_acquire)
+            : nullptr;
+    return plain ? MemRefType(plain) : makePlainMemRef(like);
   }
   /// The tensor with the shape and element type of `like`.
   TensorType tensorLike(Type like) {
@@ -216,6 +221,13 @@ private:
     return Attribute(interner.intern(kind, numbers, parts, text));
   }
 
+  BUFINFER_HOT MemRefType makePlainMemRef(Type like) {
+    const MemRefType made = like.isRanked() ? memref(like.shape(), like.element()) : MemRefType();
+    if (like.node().interner == &interner)
+      std::atomic_ref(like.node().plainBuffer).store(made.raw(), std::memory_order_release);
+    return made;
+  }
+
   template <class T> T shaped(Kind kind, Ints shape, Ints numbers, Parts parts) {
     for (const std::int64_t size : shape)
       if (size < 0 && size != kDynamic)
@@ -242,12 +254,12 @@ private:
   /// Fills in the strides that an identity layout or a map implies.
   static void deriveStrides(Ints shape, Layout &layout, Dims &strides) {
     if (layout.kind == LayoutKind::Identity || isIdentityMap(layout.map)) {
-      strides = Dims(shape.size(), 1);
+      strides.assign(shape.size(), 1);
       for (std::size_t i = shape.size(); i > 1; --i) // As in MLIR, an empty size gives `?`.
         strides[i - 2] = shape[i - 1] > 0 ? mulOrDynamic(strides[i - 1], shape[i - 1]) : kDynamic;
       layout = {LayoutKind::Identity, strides};
     } else if (layout.kind == LayoutKind::Map) {
-      strides = Dims(shape.size(), 0);
+      strides.assign(shape.size(), 0);
       std::int64_t offset = 0;
       layout = detail::stridesOfMap(layout.map, strides, offset)
                    ? Layout::of(layout.map, strides, offset)

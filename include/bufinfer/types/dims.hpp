@@ -47,10 +47,7 @@ constexpr std::size_t countDynamic(Ints numbers) {
 class Dims {
 public:
   Dims() {} // NOLINT(modernize-use-equals-default): `Dims{}` must not zero the unused entries.
-  Dims(std::size_t size, std::int64_t value) {
-    while (used < size && used < numbers.size())
-      numbers[used++] = value;
-  }
+  Dims(std::size_t size, std::int64_t value) { assign(size, value); }
   explicit Dims(Ints from) {
     for (const std::int64_t number : from)
       push_back(number);
@@ -63,6 +60,12 @@ public:
     return *this;
   }
   ~Dims() = default;
+
+  void assign(std::size_t size, std::int64_t value) {
+    used = size < numbers.size() ? size : numbers.size();
+    for (std::size_t i = 0; i < used; ++i)
+      numbers[i] = value;
+  }
 
   void push_back(std::int64_t number) {
     if (used < numbers.size())

@@ -80,12 +80,12 @@ struct Node {
   std::uint32_t id = 0;            ///< Dense within its context, from 1.
   std::uint32_t rank = 0;          ///< Of a ranked shaped type.
   std::uint32_t weight = 0;        ///< Roughly the length of its spelling, saturated.
+  const void *interner = nullptr;  ///< The one that holds it and all its parts, if there is one.
+  /// For a ranked type, once it has been asked for: its memref with no layout and no space.
+  mutable const Node *plainBuffer = nullptr;
   Ints ints{};
   Span<const Node *> parts{};
   std::string_view text{};
-  const void *interner = nullptr; ///< The one that holds it and all its parts, if there is one.
-  /// For a ranked type, once it has been asked for: its memref with no layout and no space.
-  mutable const Node *plainBuffer = nullptr;
 };
 
 inline constexpr Node kNullNode{};

@@ -27,9 +27,6 @@ template <const OpDefinition &Counterpart> void convertTo(Op op, Rewriter &r) {
 inline Runs once(Op /*op*/) { return Runs::Once; }
 inline Runs repeatedly(Op /*op*/) { return Runs::Repeatedly; }
 
-/// `OpDefinition::typeRule` for a new allocation in the default space.
-inline void fresh(Value /*value*/, TypeRule &rule) { rule.fresh(); }
-
 /// `{...} %a, %b : f32, i1`. Its parent checks what it yields.
 inline constexpr OpDefinition kYield{
     .results = "",
@@ -135,22 +132,10 @@ inline bool verifyIterArgs(Op loop, Verifier &v, unsigned initGroup) {
          v.expectTypes(loop.body().terminator().operands(), loop.results(), "yielded values");
 }
 
-/// In place of a group: the op's last operands, one for each result.
-inline constexpr unsigned kLastOperands = Signature::kMaxGroups;
-
-/// The operand of `group` that belongs to `result`.
-inline std::uint32_t destinationOf(Op op, Value result, unsigned group) {
-  return result.index() + (group == kLastOperands ? op.operands().size() - op.results().size()
-                                                  : op.groupSpan(group).first);
-}
-
 /// Makes a destination-style op of `definition`: result `i` is the buffer of operand `i` of
 /// `Group`. It reads that buffer, unless the definition has `effects` of its own.
 template <unsigned Group> constexpr OpDefinition destinationStyle(OpDefinition definition) {
-  definition.typeRule = [](Value value, TypeRule &rule) BUFINFER_HOT {
-    if (value.isResult())
-      rule.sameAs(rule.operand(destinationOf(rule.op(), value, Group)));
-  };
+  definition.typeRule = sameAsDestination<Group>();
   if (!definition.effects.given)
     definition.effects = [](Op op, Effects &effects) {
       for (const Value result : op.results())

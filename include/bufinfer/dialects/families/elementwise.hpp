@@ -102,6 +102,8 @@ inline bool sameContainer(Type a, Type b) {
 /// The generic form spells each type, and there MLIR lets the later operands of an op with one
 /// result be tensors that merely may be of the first one's type.
 inline bool verifySameType(Op op, Verifier &v) {
+  if (v.isRepeat())
+    return true;
   const Type type = op.operand(0).type();
   const auto mayBeSame = [&](Type other) {
     const Attribute encoding = type.asTensor().encoding();

@@ -15,10 +15,7 @@ inline bool hasOnlyRankedTensors(Op op) {
   return true;
 }
 
-inline void elementwiseType(Value /*result*/, TypeRule &rule) {
-  if (hasOnlyRankedTensors(rule.op()))
-    rule.fresh();
-}
+inline constexpr auto elementwiseType = freshIf<hasOnlyRankedTensors>();
 
 inline void elementwiseEffects(Op op, Effects &effects) {
   if (!hasOnlyRankedTensors(op))

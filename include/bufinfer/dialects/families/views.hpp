@@ -192,13 +192,13 @@ BUFINFER_HOT inline bool verifyReassociation(Op op, Verifier &v, Type collapsed,
 }
 
 inline bool verifyCollapse(Op op, Verifier &v) {
-  return verifyReassociation(op, v, op.result().type(), op.operand(0).type());
+  return v.isRepeat() || verifyReassociation(op, v, op.result().type(), op.operand(0).type());
 }
 
 BUFINFER_HOT inline bool verifyExpand(Op op, Verifier &v) {
   const Type result = op.result().type();
-  return verifyMixedList(op, v, "static_output_shape", 1, result.rank()) &&
-         verifyReassociation(op, v, op.operand(0).type(), result);
+  return v.isRepeat() || (verifyMixedList(op, v, "static_output_shape", 1, result.rank()) &&
+                          verifyReassociation(op, v, op.operand(0).type(), result));
 }
 
 /// A type may leave open what an op states, but not the other way round.

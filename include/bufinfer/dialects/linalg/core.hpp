@@ -124,6 +124,8 @@ inline void genericSyntax(Syntax &s) {
 /// Operands are ranked, tensors do not mix with memrefs, and each tensor among the `outputs` has a
 /// result of its type.
 BUFINFER_HOT inline bool verifyOutputs(Op op, Verifier &v, ValueRange outputs) {
+  if (v.isRepeat())
+    return true;
   bool tensors = false;
   bool memrefs = false;
   for (const Value operand : op.operands()) {
@@ -169,8 +171,11 @@ inline constexpr std::array<std::string_view, 2> kIteratorNames{"parallel", "red
 inline constexpr family::Enumeration kIteratorTypes{"linalg", "iterator_type", kIteratorNames};
 
 BUFINFER_HOT inline bool verifyGeneric(Op op, Verifier &v) {
-  const Attribute maps = op.attr("indexing_maps");
   const Attribute iterators = op.attr("iterator_types");
+  const std::size_t loops = iterators.elements().size();
+  if (v.isRepeat())
+    return verifyBody(op, v, op.groupSpan(kOutputs).first, loops);
+  const Attribute maps = op.attr("indexing_maps");
   if (!maps.is(Kind::Array) || !iterators.is(Kind::Array))
     return v.expectAttr("indexing_maps", Kind::Array) &&
            v.expectAttr("iterator_types", Kind::Array);
@@ -179,7 +184,6 @@ BUFINFER_HOT inline bool verifyGeneric(Op op, Verifier &v) {
             ? iterator.text() != kIteratorNames[0] && iterator.text() != kIteratorNames[1]
             : kIteratorTypes.caseOf(iterator).empty())
       return v.fail({"unexpected iterator_type (", iterator.str(), ")"});
-  const std::size_t loops = iterators.elements().size();
   return v.optionalAttr("doc", Kind::String) && v.optionalAttr("library_call", Kind::String) &&
          verifyOutputs(op, v, op.group(kOutputs)) && verifyMaps(op, v, maps, loops) &&
          verifyBody(op, v, op.groupSpan(kOutputs).first, loops);

@@ -141,6 +141,8 @@ public:
   /// Ranks match, each loop takes its range from the first dimension that it indexes, and, if all
   /// ranges are static, they fit the other dimensions.
   BUFINFER_HOT bool verify(Verifier &v) const {
+    if (v.isRepeat())
+      return true;
     const ValueRange operands = op.operands();
     Dims last(std::size_t(std::bit_width(all)), 0);
     LoopSet found = 0;

@@ -79,7 +79,7 @@ inline Type insertSliceSyntax(Syntax &s) {
 }
 
 inline bool verifyInsertSlice(Op op, Verifier &v) {
-  return family::verifyWindow(op, v, 2, op.operand(1).type(), op.operand(0).type());
+  return v.isRepeat() || family::verifyWindow(op, v, 2, op.operand(1).type(), op.operand(0).type());
 }
 
 inline void insertSliceEffects(Op op, Effects &effects) {
@@ -242,13 +242,13 @@ inline constexpr OpDefinition kExtractSlice{
     .syntax = family::sliceSyntax,
     .verify =
         [](Op op, Verifier &v) {
-          return family::verifyWindow(op, v, 1, op.operand(0).type(), op.result().type());
+          return v.isRepeat() ||
+                 family::verifyWindow(op, v, 1, op.operand(0).type(), op.result().type());
         },
-    .typeRule =
-        [](Value, TypeRule &rule) BUFINFER_HOT {
-          const Window w = family::windowOf(rule.op(), 1);
-          rule.slice(rule.operand(0), w.offsets, w.sizes, w.strides);
-        },
+    .typeRule = family::viewRule([](Value, TypeRule &rule) BUFINFER_HOT {
+      const Window w = family::windowOf(rule.op(), 1);
+      rule.slice(rule.operand(0), w.offsets, w.sizes, w.strides);
+    }),
     .effects = [](Op op, Effects &effects)
                    BUFINFER_HOT { effects.slice(0, 0, family::windowOf(op, 1)); },
     .rewrite = [](Op op, Rewriter &r) { r.rebuild(op, memref::kSubview, TensorResults::Buffers); },
@@ -312,7 +312,7 @@ inline constexpr OpDefinition kCast{
                  v.fail({"operand type '", from, "' and result type '", to,
                          "' are cast incompatible"});
         },
-    .typeRule = [](Value, TypeRule &rule) BUFINFER_HOT { rule.cast(rule.operand(0)); },
+    .typeRule = family::viewRule([](Value, TypeRule &rule) { rule.cast(rule.operand(0)); }),
     .effects = [](Op, Effects &effects) { effects.cast(0, 0); },
     .rewrite =
         [](Op op, Rewriter &r) {
@@ -331,8 +331,9 @@ inline constexpr OpDefinition kCollapseShape{
     .results = "T",
     .syntax = family::collapseSyntax,
     .verify = family::verifyCollapse,
-    .typeRule = [](Value, TypeRule &rule)
-                    BUFINFER_HOT { rule.collapse(rule.operand(0), family::groupsOf(rule.op())); },
+    .typeRule = family::viewRule([](Value, TypeRule &rule) BUFINFER_HOT {
+      rule.collapse(rule.operand(0), family::groupsOf(rule.op()));
+    }),
     .effects = detail::reshapes,
     .rewrite = [](Op op, Rewriter &r) { detail::rewriteCollapse(op, r); },
     .elementSource = detail::firstOperand,
@@ -344,8 +345,9 @@ inline constexpr OpDefinition kExpandShape{
     .results = "T",
     .syntax = family::expandSyntax,
     .verify = family::verifyExpand,
-    .typeRule = [](Value, TypeRule &rule)
-                    BUFINFER_HOT { rule.expand(rule.operand(0), family::groupsOf(rule.op())); },
+    .typeRule = family::viewRule([](Value, TypeRule &rule) BUFINFER_HOT {
+      rule.expand(rule.operand(0), family::groupsOf(rule.op()));
+    }),
     .effects = detail::reshapes,
     .rewrite = [](Op op, Rewriter &r) { detail::rewriteExpand(op, r, r.operand(op, 0)); },
     .elementSource = detail::firstOperand,
