@@ -26,13 +26,18 @@ const std::string kRepeatedViews = inF(R"(
   %put = tensor.insert_slice %row into %far[0, 0] [1, 4] [1, 1] : !t into !m
   %square = tensor.expand_shape %filled [[0, 1]] output_shape [2, 2] : !t into tensor<2x2xf32>
   %constant = arith.constant dense<1.0> : !t
-  %foreign = arith.constant #my.elements : !t)");
+  %foreign = arith.constant #my.elements : !t
+  func.call @called(%row, %next) : (!t, !t) -> ())",
+                                       R"(
+  func.func private @called(%p: !t, %q: !t) { return }
+  func.func @given(%p: !t, %q: !t {bufferization.buffer_layout = affine_map<(i) -> (i + 1)>}, %r: !t) { return })");
 
 } // namespace
 
-TEST_CASE("views that differ in any one respect keep their own types") {
+TEST_CASE("views and arguments that differ in any one respect keep their own types") {
   const Module module = parsed(kRepeatedViews);
-  for (const Options &options : {Options(), Options{.defaultSpace = noDefaultSpace}}) {
+  for (const Options &options : {Options(), Options{.defaultSpace = noDefaultSpace},
+                                 Options{.boundary = BoundaryLayout::Identity}}) {
     ModuleEngine<> quick(module, options);
     ModuleEngine<Idle> thorough(module, options);
     for (const Value value : tensorValues(module)) {

@@ -94,30 +94,31 @@ private:
   static constexpr bool kTakesShortcuts =
       std::is_same_v<Observer, NoObserver> && detail::HasShortcut<Adaptor>;
 
-  /// Small enough to be inlined into a loop of queries.
-  Entry resolve(Value value) {
+  BUFINFER_HOT Entry resolve(Value value) {
     Entry &slot = entryOf(value);
     if (!slot.isUnvisited())
       return slot;
     if constexpr (kTakesShortcuts) {
-      const detail::Shortcut<Value> known = adaptor().shortcut(value);
-      if (known.form == detail::RuleForm::Fresh) {
-        if (const MemRefType type = evaluator.plainBuffer(value))
-          return slot = Entry::of(type);
-      } else if (known.form != detail::RuleForm::Any) {
-        if (const MemRefType source = entryOf(known.source).type())
-          return known.form == detail::RuleForm::SameAs ? slot = Entry::of(source)
-                                                        : resolveView(value, slot, source);
-      }
+      using detail::RuleForm;
+      const detail::Shortcut known = adaptor().shortcut(value);
+      MemRefType type;
+      if (known.form == RuleForm::Fresh)
+        type = evaluator.plainBuffer(known.tensor);
+      else if (known.form == RuleForm::DynamicBoundary)
+        type = evaluator.dynamicBoundary(known.tensor).type;
+      else if (known.form != RuleForm::Any)
+        type = memo.lookup(known.source).type();
+      if (type)
+        return known.form == RuleForm::View ? resolveView(value, slot, known.tensor, type)
+                                            : slot = Entry::of(type);
     }
     return followRule(value, slot);
   }
 
-  BUFINFER_HOT Entry resolveView(Value value, Entry &slot, MemRefType source)
+  BUFINFER_HOT Entry resolveView(Value value, Entry &slot, TensorType tensor, MemRefType source)
     requires kTakesShortcuts
   {
-    MemRefType &type =
-        views[{adaptor().viewParameters(value), Type(adaptor().typeOf(value)).raw(), source.raw()}];
+    MemRefType &type = views[{adaptor().viewParameters(value), tensor.raw(), source.raw()}];
     if (type)
       return slot = Entry::of(type);
     const Entry entry = followRule(value, slot);

@@ -75,10 +75,13 @@ public:
     return !type || (moved.type && moved.type.space() == type.space()) ? Outcome{type} : moved;
   }
 
-  /// The type of a new buffer for the tensor `value`. Null if a callback must be asked.
-  MemRefType plainBuffer(Value value) {
-    return options.defaultSpace ? MemRefType()
-                                : adaptor.context().plainMemRef(adaptor.typeOf(value));
+  /// The type of a new buffer for a ranked tensor. Null if a callback must be asked.
+  MemRefType plainBuffer(TensorType tensor) {
+    return options.defaultSpace ? MemRefType() : adaptor.context().plainMemRef(tensor);
+  }
+
+  Outcome dynamicBoundary(TensorType tensor) {
+    return inDefaultSpace(tensor, dynamicTypes, fullyDynamicLayout);
   }
 
   Outcome unknown(Value value) { return unknown(tensorOf(value)); }
@@ -129,7 +132,7 @@ private:
 
   Outcome unknown(TensorType tensor) {
     return options.unknownType ? inDefaultSpace(tensor, unknownTypes, options.unknownType)
-                               : inDefaultSpace(tensor, dynamicTypes, fullyDynamicLayout);
+                               : dynamicBoundary(tensor);
   }
 
   BUFINFER_HOT Outcome merge(Value value, const RuleRecord &rule, const RulePool<Value> &pool,
@@ -166,7 +169,7 @@ private:
 
   BUFINFER_HOT Outcome boundary(TensorType tensor, const RuleRecord &rule) {
     if (rule.dynamicLayout)
-      return inDefaultSpace(tensor, dynamicTypes, fullyDynamicLayout);
+      return dynamicBoundary(tensor);
     if (!rule.parameter)
       return fresh(tensor);
     return make(tensor, [&](Context &context, TensorType type, Attribute space) {

@@ -10,22 +10,23 @@ namespace bufinfer::detail {
 /// What a rule is certain to be.
 enum class RuleForm : std::uint8_t {
   Any,
-  Fresh,  ///< `fresh()`.
-  SameAs, ///< `sameAs(source)`.
-  View,   ///< Any rule whose one input is `source`.
+  Fresh,           ///< `fresh()`, or a rule that gives the same type.
+  DynamicBoundary, ///< `dynamicBoundary()`.
+  SameAs,          ///< `sameAs(source)`.
+  View,            ///< Any rule whose one input is `source`.
 };
 
 /// What an adaptor's optional `shortcut(Value)` tells of the rule that `describe` would give.
-/// Such an adaptor must number its values.
-template <class Value> struct Shortcut {
+struct Shortcut {
   RuleForm form = RuleForm::Any;
-  Value source{};
+  std::uint32_t source = 0; ///< Its `index`, so such an adaptor must number its values.
+  TensorType tensor{};      ///< The value's own type, which is ranked.
 };
 
 /// One that is inherited does not count, since it knows nothing of the heir's `describe`.
 template <class A>
-concept HasShortcut = std::is_same_v<decltype(&A::shortcut),
-                                     Shortcut<typename A::Value> (A::*)(typename A::Value) const>;
+concept HasShortcut =
+    std::is_same_v<decltype(&A::shortcut), Shortcut (A::*)(typename A::Value) const>;
 
 /// What the adaptor's `viewParameters(Value)` gives for a view. Two views for which it is equal
 /// have the same rule, but for its input.

@@ -24,6 +24,13 @@ public:
     }
   }
 
+  /// The entry of the value that has this index.
+  T lookup(std::size_t index) const
+    requires HasIndex<Adaptor>
+  {
+    return table.lookup(index);
+  }
+
   /// Whether a reference from `at` stays valid through later calls.
   static constexpr bool kStable = HasIndex<Adaptor>;
 

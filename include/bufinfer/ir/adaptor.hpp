@@ -33,6 +33,7 @@ public:
     return value.storage() == store ? value.id().index + 1 : 0;
   }
   std::uint64_t version() const { return store->version; }
+  void invalidate() { alike = {}; }
   static std::string name(Value value) { return value.name(); }
   static Location location(Value value) { return value.location(); }
   static std::string origin(Value value) { return std::string(value.owner().name()); }
@@ -42,27 +43,35 @@ public:
   }
 
   /// This runs for nearly every value, so it reads the tables without the handles' tests for null.
-  detail::Shortcut<Value> shortcut(Value value) const {
+  detail::Shortcut shortcut(Value value) const {
     using detail::RuleForm;
     if (value.storage() != store || !hasOpsOwnRules)
       return {};
     const detail::ValueData &data = store->values[value.id().index];
-    if (data.kind != detail::ValueKind::Result || !data.type.is(Kind::Tensor))
+    const TensorType tensor(data.type.raw());
+    if (!tensor || !tensor.is(Kind::Tensor))
       return {};
+    if (data.kind != detail::ValueKind::Result) {
+      const bool isAlike =
+          data.kind == detail::ValueKind::Argument && data.owner == alike.block.index;
+      return {isAlike ? alike.form : RuleForm::Any, 0, tensor};
+    }
     const detail::OpData &op = store->ops[data.owner];
     const detail::TypeRuleHook &rule = op.definition->typeRule;
-    if (rule.form == RuleForm::Fresh)
-      return {!rule.onlyIf || rule.onlyIf(Op(store, {data.owner})) ? rule.form : RuleForm::Any};
+    const RuleForm form = rule.form;
+    if (form == RuleForm::Fresh)
+      return {!rule.onlyIf || rule.onlyIf(Op(store, {data.owner})) ? form : RuleForm::Any, 0,
+              tensor};
     std::uint32_t operand = kNone;
-    if (rule.form == RuleForm::SameAs && rule.group == family::kLastOperands)
-      operand = op.numOperands - op.numResults + data.index;
-    else if (rule.form == RuleForm::SameAs)
-      operand = family::destinationOf(Op(store, {data.owner}), value, rule.group);
-    else if (rule.form == RuleForm::View && !op.attributes)
+    if (form == RuleForm::SameAs)
+      operand = rule.group == family::kLastOperands
+                    ? op.numOperands - op.numResults + data.index
+                    : family::destinationOf(Op(store, {data.owner}), value, rule.group);
+    else if (form == RuleForm::View && !op.attributes)
       operand = 0;
     if (operand >= op.numOperands)
       return {};
-    return {rule.form, Value(store, {store->lists[op.list + operand]})};
+    return {form, store->lists[op.list + operand] + 1, tensor};
   }
   detail::ViewParameters viewParameters(Value view) const {
     const detail::OpData &op = store->ops[view.data().owner];
@@ -197,17 +206,27 @@ private:
     const bool isArgument = value.isArgument() || value.index() < function.type().inputs().size();
     if (isArgument && describeGivenArgument(function, value.index(), rule))
       return;
-    if (boundary == BoundaryLayout::Identity)
+    if (boundary == BoundaryLayout::Identity) {
+      noteAlike(function, value, detail::RuleForm::Fresh);
       return rule.boundary();
-    if (boundary == BoundaryLayout::FullyDynamic || !function.body())
-      return rule.dynamicBoundary();
-    if (!isArgument)
+    }
+    const bool isInferred = boundary == BoundaryLayout::Infer && function.body();
+    if (isInferred && !isArgument)
       return describeReturned(value, rule);
-    if (!function.isPrivate() || links().escapes(function) || links().callsOf(function).empty())
+    if (!isInferred || !function.isPrivate() || links().escapes(function) ||
+        links().callsOf(function).empty()) {
+      noteAlike(function, value, detail::RuleForm::DynamicBoundary);
       return rule.dynamicBoundary();
+    }
     rule.loopCarried().orDefaultSpace();
     for (const OpId call : links().callsOf(function))
       rule.from(Op(store, call).operand(value.index()));
+  }
+
+  /// The rule of one argument holds for the others too, unless their attributes may differ.
+  void noteAlike(Function function, Value value, detail::RuleForm form) {
+    if (value.isArgument() && !function.attr("arg_attrs"))
+      alike = {value.block().id(), form};
   }
 
   /// An argument whose layout the IR or the user states.
@@ -233,6 +252,11 @@ private:
   std::shared_ptr<const detail::Links> cachedLinks;
   std::uint64_t linksVersion = 0;
   Flow flow;
+  /// A block all of whose arguments have one rule. A model may take hundreds of weights.
+  struct {
+    BlockId block{};
+    detail::RuleForm form = detail::RuleForm::Any;
+  } alike;
   SideTable<std::optional<bool>> allocated; ///< By value.
   std::uint64_t allocatedVersion = 0;
 };

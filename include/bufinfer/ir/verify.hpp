@@ -108,9 +108,7 @@ private:
         return false;
     const OpData *&earlier = passed.slotOf(data);
     const bool repeated = earlier && passed.areAlike(*earlier, data);
-    if (!(repeated || checkSignature(op)) || !checkPosition(op) ||
-        !checkCount(data.numRegions, definition.regions, "regions") ||
-        !checkCount(data.numSuccessors, definition.successors, "successors"))
+    if (!(repeated || checkSignature(op)) || !checkPosition(op) || !(repeated || checkCounts(op)))
       return false;
     for (std::uint32_t i = 0; i < data.numRegions; ++i)
       if (!checkRegion(op.region(i)) || !checkTerminator(op, i))
@@ -123,6 +121,11 @@ private:
     for (std::uint32_t i = 0; i < data.numResults; ++i)
       definedIn[data.firstResult + i] = data.block;
     return op.numSuccessors() == 0 ? !op.has(kCall) || checkCall(op) : checkSuccessors(op);
+  }
+
+  bool checkCounts(Op op) {
+    return checkCount(op.numRegions(), op.definition().regions, "regions") &&
+           checkCount(op.numSuccessors(), op.definition().successors, "successors");
   }
 
   bool checkCount(std::uint32_t actual, unsigned wanted, const char *what) {

@@ -8,9 +8,11 @@
 
 namespace bufinfer::detail {
 
+inline constexpr std::uint64_t kHashFactor = 0x9E3779B97F4A7C15ULL;
+
 inline std::uint64_t mixHash(std::uint64_t seed, std::uint64_t word) {
   const std::uint64_t turned = seed << 32U | seed >> 32U; // Two small ids must not cancel.
-  const std::uint64_t product = (turned ^ word) * 0x9E3779B97F4A7C15ULL;
+  const std::uint64_t product = (turned ^ word) * kHashFactor;
   return product ^ (product >> 32U);
 }
 

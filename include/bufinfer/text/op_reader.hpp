@@ -223,7 +223,14 @@ public:
   }
 
   void result(Type type) override { state.results.push_back(type); }
-  Type resultType() override { return state.results.push_back(type({})); }
+  BUFINFER_HOT Type resultType() override {
+    // After a region, it is mostly that of a destination, the last operand.
+    const bool isDestination =
+        state.regions.size() > firstRegion && state.operands.size() > firstOperand;
+    return state.results.push_back(
+        isDestination ? state.attributes.likelyType(state.scopes.typeOf(state.operands.back()))
+                      : type({}));
+  }
 
   BUFINFER_HOT void argument(Value /*value*/) override {
     state.arguments.push_back({state.scopes.name('%')});

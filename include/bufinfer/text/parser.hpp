@@ -267,8 +267,8 @@ private:
       do {
         const Name name = scopes.name('%');
         in.expect(':');
-        const Type type = attributes.type();
-        arguments.push_back({name, type, attributes.optionalLoc()});
+        lastArgumentType = attributes.likelyType(lastArgumentType);
+        arguments.push_back({name, lastArgumentType, attributes.optionalLoc()});
       } while (in.consume(','));
       in.expect(')');
     }
@@ -308,6 +308,7 @@ private:
   Vector<ResultGroup> groups;
   std::string_view dialect = "builtin";
   std::string qualified;
+  Type lastArgumentType;
   unsigned depth = 0;
 };
 

@@ -7,6 +7,7 @@
 #include "bufinfer/types/node.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <memory>
 #include <mutex>
 
@@ -16,11 +17,14 @@ class Interner {
 public:
   BUFINFER_HOT const Node *intern(Kind kind, Ints ints, Span<const Node *> parts,
                                   std::string_view text = {}, std::size_t rank = 0) {
-    std::uint64_t hash = mixHash(text.empty() ? 0 : hashText(text), std::uint64_t(kind) << 56U);
+    // Only the top bits choose a bucket, and a product mixes those well enough.
+    std::uint64_t hash = text.empty() ? 0 : hashText(text);
+    const auto add = [&](std::uint64_t word) { hash = (std::rotl(hash, 23) ^ word) * kHashFactor; };
+    add(static_cast<std::uint64_t>(kind));
     for (const std::int64_t number : ints)
-      hash = mixHash(hash, static_cast<std::uint64_t>(number));
+      add(static_cast<std::uint64_t>(number));
     for (const Node *part : parts)
-      hash = hashPointer(hash, part);
+      add(reinterpret_cast<std::uintptr_t>(part));
     const std::scoped_lock lock(mutex);
     for (const Stored *at = buckets[hash >> shift]; at; at = at->next)
       if (const Node &n = at->node; at->hash == hash && n.kind == kind && n.ints == ints &&
@@ -59,10 +63,10 @@ private:
   }
 
   template <class T> const T *copy(const T *from, std::size_t size) {
-    T *to = static_cast<T *>(allocate(size * sizeof(T))); // NOLINT(*-sizeof-*)
-    for (std::size_t i = 0; i < size; ++i)
-      new (static_cast<void *>(to + i)) T(from[i]);
-    return size == 0 ? nullptr : to;
+    const std::size_t bytes = size * sizeof(T); // NOLINT(*-sizeof-*)
+    return size == 0 ? nullptr
+                     : static_cast<T *>(
+                           std::memcpy(allocate(bytes), static_cast<const void *>(from), bytes));
   }
 
   BUFINFER_APART void addChunk(std::size_t least) {
@@ -90,17 +94,21 @@ private:
                                   std::size_t rank) {
     if (numNodes == buckets.size())
       grow();
-    Node node{.kind = kind,
-              .mentionsSymbol =
-                  kind == Kind::Symbol || (kind == Kind::Opaque && text.starts_with('#') &&
-                                           text.find('@') != std::string_view::npos),
-              .mentionsDim = kind == Kind::Dim,
-              .id = numNodes + 1,
-              .rank = static_cast<std::uint32_t>(rank),
-              .interner = this,
-              .ints = {copy(ints.data(), ints.size()), ints.size()},
-              .parts = {copy(parts.data(), parts.size()), parts.size()},
-              .text = keep(text)};
+    Stored *&bucket = buckets[hash >> shift];
+    bucket = new (allocate(sizeof(Stored))) Stored{
+        bucket,
+        hash,
+        {.kind = kind,
+         .mentionsSymbol = kind == Kind::Symbol || (kind == Kind::Opaque && text.starts_with('#') &&
+                                                    text.find('@') != std::string_view::npos),
+         .mentionsDim = kind == Kind::Dim,
+         .id = numNodes + 1,
+         .rank = static_cast<std::uint32_t>(rank),
+         .interner = this,
+         .ints = {copy(ints.data(), ints.size()), ints.size()},
+         .parts = {copy(parts.data(), parts.size()), parts.size()},
+         .text = keep(text)}};
+    Node &node = bucket->node;
     std::uint64_t weight = 1 + text.size() + ints.size();
     for (const Node *part : parts) {
       if (!part)
@@ -113,10 +121,8 @@ private:
         node.interner = nullptr;
     }
     node.weight = static_cast<std::uint32_t>(std::min<std::uint64_t>(weight, UINT32_MAX));
-    Stored *&bucket = buckets[hash >> shift];
-    bucket = new (allocate(sizeof(Stored))) Stored{bucket, hash, node};
     ++numNodes;
-    return &bucket->node;
+    return &node;
   }
 
   BUFINFER_HOT void grow() {
