@@ -22,9 +22,9 @@ public:
   /// The type that `bufferize` gives the buffer of a tensor.
   Result<MemRefType> getBufferType(Value value) const {
     if (!decided.tokenOf(value))
-      return Diagnostic{.message = "the value is null or was not analyzed"};
+      return detail::errorOf("the value is null or was not analyzed");
     if (!decided.isCurrent(*value.storage()))
-      return Diagnostic{.message = detail::kEditedMessage};
+      return detail::errorOf(detail::kEditedMessage);
     return plan().typeOf(decided.tokenOf(value));
   }
 

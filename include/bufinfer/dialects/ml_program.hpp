@@ -100,8 +100,8 @@ inline bool namesMutable(Op op, Verifier &v) {
   return static_cast<bool>(v.lookup(op.attr("global")).attr("is_mutable"));
 }
 
-/// `OpDefinition::rewrite` for a load or a store. `Access` gets the buffer of the global.
-template <void (*Access)(Op, Rewriter &, Value global)> void withGlobal(Op op, Rewriter &r) {
+/// Rewrites a load or a store. `access` gets the buffer of the global.
+inline void withGlobal(Op op, Rewriter &r, void (*access)(Op, Rewriter &, Value global)) {
   const Type tensor = movedValue(op).type();
   if (!fitsGlobalBuffer(tensor))
     return r.keepOnTensors(op);
@@ -110,7 +110,7 @@ template <void (*Access)(Op, Rewriter &, Value global)> void withGlobal(Op op, R
   const Op get =
       r.create(memref::kGetGlobal, {.results = {r.context().memrefLike(tensor)},
                                     .properties = r.dictionary({{"name", op.attr("global")}})});
-  Access(op, r, r.discardable(get.result()));
+  access(op, r, r.discardable(get.result()));
 }
 
 /// The tensor gets a buffer of its own, so that it keeps its value through every later store.
@@ -140,7 +140,7 @@ inline constexpr OpDefinition kGlobalLoad{
           if (!detail::fitsGlobalBuffer(op.result().type()))
             effects.unknown();
         },
-    .rewrite = detail::withGlobal<detail::copyOut>,
+    .rewrite = [](Op op, Rewriter &r) { detail::withGlobal(op, r, detail::copyOut); },
 };
 
 inline constexpr OpDefinition kGlobalLoadConst{
@@ -161,7 +161,7 @@ inline constexpr OpDefinition kGlobalLoadConst{
             rule.fixed(rule.op().context().memrefLike(result.type()));
         },
     .effects = [](Op, Effects &effects) { effects.constant(0); },
-    .rewrite = detail::withGlobal<detail::share>,
+    .rewrite = [](Op op, Rewriter &r) { detail::withGlobal(op, r, detail::share); },
 };
 
 inline constexpr OpDefinition kGlobalStore{
@@ -175,7 +175,7 @@ inline constexpr OpDefinition kGlobalStore{
                  (detail::namesMutable(op, v) ||
                   v.fail({"cannot store to an immutable global ", op.attr("global").str()}));
         },
-    .rewrite = detail::withGlobal<detail::copyIn>,
+    .rewrite = [](Op op, Rewriter &r) { detail::withGlobal(op, r, detail::copyIn); },
 };
 
 inline void addTo(Registry &registry) {

@@ -78,7 +78,7 @@ inline CustomRule argumentRule(const ArgumentTypeFn &typeOf, Function function,
                                std::uint32_t index) {
   return [typeOf, function, index](const CustomInputs &in) -> Result<MemRefType> {
     if (!in.defaultSpace)
-      return Diagnostic{.message = kNoSpaceMessage};
+      return detail::errorOf(kNoSpaceMessage);
     return typeOf(in.context, in.tensor, *in.defaultSpace, function, index);
   };
 }

@@ -21,8 +21,7 @@ public:
   }
   BUFINFER_APART bool failAt(Op op, std::initializer_list<detail::Piece> message) {
     if (!error)
-      error = detail::share(Diagnostic{
-          op.location(), detail::concat({"'", op.name(), "' op ", detail::concat(message)})});
+      error = detail::errorAt(op.location(), {"'", op.name(), "' op ", detail::concat(message)});
     return false;
   }
 

@@ -29,10 +29,10 @@ public:
 
   Status run(Block body) {
     if (store.misuse)
-      return Diagnostic{.message = concat({"the builder was given ", store.misuse,
-                                           " that is null, in use or of another module"})};
+      return detail::errorOf(concat(
+          {"the builder was given ", store.misuse, " that is null, in use or of another module"}));
     if (body.next())
-      return Diagnostic{.message = "the top level of a module must have one block"};
+      return detail::errorOf("the top level of a module must have one block");
     if (const Op twice = links.redefinition())
       failAt(twice, {"redefinition of symbol named '", twice.attr("sym_name").text(), "'"});
     else if (checkRegion(body.region()))

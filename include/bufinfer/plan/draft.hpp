@@ -76,9 +76,9 @@ public:
     if (error)
       return;
     const std::string subject = op ? detail::concat({"'", tables->nameOf(op), "'"}) : "the program";
-    error = detail::share(Diagnostic{
-        op ? tables->locationOf(op) : Location(),
-        detail::concat({"the description of ", subject, " is wrong: ", detail::concat(message)})});
+    error =
+        detail::errorAt(op ? tables->locationOf(op) : Location(),
+                        {"the description of ", subject, " is wrong: ", detail::concat(message)});
   }
 
   BranchId newBranch() { return {numBranches++}; }

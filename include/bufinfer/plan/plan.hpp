@@ -115,7 +115,7 @@ public:
   Result<MemRefType> typeOf(Token value) const {
     const planning::ValueId id = find(value);
     if (!id)
-      return Diagnostic{.message = "the plan does not know this value"};
+      return detail::errorOf("the plan does not know this value");
     if (const MemRefType type = held->types.values[id])
       return type;
     return held->types.errors.lookup(id);

@@ -30,26 +30,28 @@ private:
   struct Known {
     ValueId tensor{};
     std::uint32_t dim = 0;
-    std::optional<Size> size{};
+    bool isFound = false;
+    Size size{};
   };
 
   /// Each tensor on the way remembers the answer, so a long chain of updates is followed once.
   Size find(ValueId tensor, std::uint32_t dim) {
     chain.clear();
-    while (!known(tensor, dim) && !isStatic(tables[tensor].type, dim) && shapeSourceOf(tensor))
+    while (!known(tensor, dim).isFound && !isStatic(tables[tensor].type, dim) &&
+           shapeSourceOf(tensor))
       tensor = shapeSourceOf(chain.push_back(tensor));
-    const std::optional<Size> earlier = known(tensor, dim);
-    const Size size = earlier ? *earlier : givenSize(tensor, dim);
+    const Known earlier = known(tensor, dim);
+    const Size size = earlier.isFound ? earlier.size : givenSize(tensor, dim);
     chain.push_back(tensor);
     for (const ValueId alike : chain)
-      known(alike, dim) = size;
+      known(alike, dim) = {alike, dim, true, size};
     return size;
   }
 
-  std::optional<Size> &known(ValueId tensor, std::uint32_t dim) {
+  Known &known(ValueId tensor, std::uint32_t dim) {
     const auto matches = [&](const Known &k) { return k.tensor == tensor && k.dim == dim; };
     const auto make = [&] { return Known{tensor, dim}; };
-    return sizes.intern(detail::mixHash(tensor.index, dim), matches, make).size;
+    return sizes.intern(detail::mixHash(tensor.index, dim), matches, make);
   }
 
   static bool isStatic(Type type, std::uint32_t dim) {

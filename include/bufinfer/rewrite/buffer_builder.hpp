@@ -50,21 +50,17 @@ public:
   }
 
   /// Ends the rewrite with an error at `op`.
-  BUFINFER_APART void fail(Op op, std::string message) {
-    failAt(op.location(), std::move(message));
-  }
+  BUFINFER_APART void fail(Op op, std::string_view message) { failAt(op.location(), message); }
   /// Ends the rewrite with an error at the op that is being rewritten.
-  BUFINFER_APART void fail(std::string message) {
-    failAt(input.locate(position), std::move(message));
-  }
+  BUFINFER_APART void fail(std::string_view message) { failAt(input.locate(position), message); }
 
 protected:
   BufferBuilder(const detail::Storage &from, Module &to, const BufferOps &bufferOps)
       : Cloner(from, to), ops(bufferOps) {}
 
-  BUFINFER_APART void failAt(Location location, std::string message) {
+  BUFINFER_APART void failAt(Location location, std::string_view message) {
     if (!error)
-      error = detail::share(Diagnostic{std::move(location), std::move(message)});
+      error = detail::errorAt(std::move(location), {message});
   }
 
   const BufferOps &ops;

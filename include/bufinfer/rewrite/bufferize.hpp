@@ -42,16 +42,16 @@ BUFINFER_API Result<Bufferized> bufferize(const Analysis &analysis, const Buffer
   const Decisions &decisions = analysis.decisions();
   const detail::Storage *input = decisions.storage().get();
   if (!input)
-    return Diagnostic{.message = "the analysis has failed"};
+    return detail::errorOf("the analysis has failed");
   if (!decisions.isCurrent(*input))
-    return Diagnostic{.message = detail::kEditedMessage};
+    return detail::errorOf(detail::kEditedMessage);
   if (!analysis.refusals().empty())
     return analysis.refusals()[0];
   if (!ops.isComplete())
-    return Diagnostic{.message = "some buffer ops are missing; start from standardBufferOps()"};
+    return detail::errorOf("some buffer ops are missing; start from standardBufferOps()");
   if (const std::int64_t bytes = analysis.options().bufferAlignment;
       bytes < 0 || (bytes & (bytes - 1)) != 0)
-    return Diagnostic{.message = "Options::bufferAlignment must be a power of two, or 0"};
+    return detail::errorOf("Options::bufferAlignment must be a power of two, or 0");
   Bufferized result{Module(static_cast<const detail::Heritage &>(*input))};
   detail::Driver driver(decisions, result.module, analysis.options(), ops);
   if (const Status status = driver.run(); !status)

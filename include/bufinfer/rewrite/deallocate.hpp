@@ -280,7 +280,7 @@ private:
 inline Status deallocate(Module &module, const Options &options, const BufferOps &ops,
                          Vector<ValueId> &values) {
   if (!ops.lifetimes.isComplete())
-    return Diagnostic{.message = "some lifetime ops are missing; start from standardBufferOps()"};
+    return errorOf("some lifetime ops are missing; start from standardBufferOps()");
   const Result<Description> description = ModuleDescriber(module, options).run();
   if (!description)
     return description.sharedError();

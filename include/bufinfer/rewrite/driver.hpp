@@ -165,8 +165,8 @@ private:
   }
 
   BUFINFER_APART void checkBufferable(Value old) {
-    if (std::optional<std::string> reason = whyNotBufferable(old.type().asTensor()))
-      failAt(old.location(), std::move(*reason));
+    if (const std::optional<std::string> reason = whyNotBufferable(old.type().asTensor()))
+      failAt(old.location(), *reason);
   }
 
   /// The type that the op of `old` must give it.

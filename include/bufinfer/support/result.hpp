@@ -19,6 +19,16 @@ BUFINFER_APART inline SharedDiagnostic share(Diagnostic &&error) {
   return makeShared<const Diagnostic>(std::move(error));
 }
 
+/// An error at `location`, with the message that these pieces make.
+BUFINFER_APART inline SharedDiagnostic errorAt(Location &&location,
+                                               std::initializer_list<Piece> message) {
+  return share({std::move(location), concat(message)});
+}
+/// The same for an error that has no place in a source.
+BUFINFER_APART inline SharedDiagnostic errorOf(std::string_view message) {
+  return errorAt({}, {message});
+}
+
 template <class T> inline constexpr bool kIsResult = false;
 template <class T> inline constexpr bool kIsResult<Result<T>> = true;
 } // namespace detail

@@ -317,7 +317,7 @@ private:
 BUFINFER_API Result<Module> parse(const std::shared_ptr<const Source> &source,
                                   const Registry &registry) {
   if (source->text().size() >= limits::kSourceBytes)
-    return Diagnostic{{source->name(), 1, 1}, "the file is larger than the limit of 2 GiB"};
+    return detail::errorAt({source->name(), 1, 1}, {"the file is larger than the limit of 2 GiB"});
   Module module;
   module.storage().source = source;
   module.context().nodes().retain(source, source->text());

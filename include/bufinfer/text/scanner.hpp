@@ -210,7 +210,7 @@ public:
   }
   BUFINFER_APART void failAt(const char *place, std::string_view message) {
     if (!error)
-      error = share(Diagnostic{source.locate(offsetOf(place)), std::string(message)});
+      error = errorAt(source.locate(offsetOf(place)), {message});
     tokenEnd = at = end;
   }
 

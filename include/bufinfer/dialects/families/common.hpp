@@ -231,6 +231,11 @@ ValueList yieldedBy(const Body &body, Arguments... arguments) {
   return all;
 }
 
+/// Ends the current block with a terminator that takes `operands`.
+inline void terminate(Builder &b, const OpDefinition &terminator, const ValueList &operands) {
+  b.create(terminator, {.operands = {operands}});
+}
+
 /// Reads or prints a part of a custom form, for an op that needs code for the rest.
 inline void format(Syntax &s, Format part) { bufinfer::detail::FormatRunner(s).run(part); }
 

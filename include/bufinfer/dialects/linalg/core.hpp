@@ -418,8 +418,7 @@ template <class Body>
 Op parallelGeneric(Builder &b, Values inputs, Values outputs, Span<Attribute> maps,
                    const Body &body) {
   const Region region = b.region(detail::elementsOf(inputs, outputs), [&](ValueRange arguments) {
-    const std::vector<Value> yielded = family::yieldedBy(body, arguments);
-    b.create(kYield, {.operands = {yielded}});
+    family::terminate(b, kYield, family::yieldedBy(body, arguments));
   });
   return detail::createParallelGeneric(b, inputs, outputs, maps, region);
 }

@@ -197,8 +197,7 @@ inline void addCoreTo(Registry &registry) {
 /// A region whose `body` takes its arguments and returns what it yields.
 template <class Body> Region yieldingRegion(Builder &b, Span<Type> arguments, const Body &body) {
   return b.region(arguments, [&](ValueRange values) {
-    const std::vector<Value> yielded = family::yieldedBy(body, values);
-    b.create(kYield, {.operands = {yielded}});
+    family::terminate(b, kYield, family::yieldedBy(body, values));
   });
 }
 
@@ -231,8 +230,7 @@ ValueRange ifElse(Builder &b, Value condition, const Then &ifTrue, const Else &i
 template <class Before, class After>
 ValueRange whileLoop(Builder &b, Values inits, const Before &before, const After &after) {
   const Region first = b.region(inits.types(), [&](ValueRange arguments) {
-    const std::vector<Value> forwarded = family::yieldedBy(before, arguments);
-    b.create(kCondition, {.operands = {forwarded}});
+    family::terminate(b, kCondition, family::yieldedBy(before, arguments));
   });
   const std::vector<Type> results = first.entry().terminator().operands().slice(1).types();
   const Region second = yieldingRegion(b, results, after);

@@ -25,13 +25,13 @@ namespace bufinfer {
 BUFINFER_API Status checkPlan(const Plan &plan, const CheckOptions &options) {
   const planning::Outcome *outcome = plan.outcome();
   if (!outcome)
-    return Diagnostic{.message = "there is no plan to check"};
+    return detail::errorOf("there is no plan to check");
   const planning::Tables &tables = outcome->description.tables();
   const planning::Choices &choices = outcome->choices;
   const planning::Types &types = outcome->types;
   if (choices.uses.size() != tables.uses.size() || choices.values.size() != tables.values.size() ||
       types.uses.size() != tables.uses.size() || types.values.size() != tables.values.size())
-    return Diagnostic{.message = "the plan is wrong: it does not match its description"};
+    return detail::errorOf("the plan is wrong: it does not match its description");
 
   planning::check::Verdict verdict(tables);
   planning::check::OperandChecker(tables, choices, types, verdict).run();

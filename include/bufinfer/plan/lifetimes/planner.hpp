@@ -106,22 +106,22 @@ inline Status complete(Findings &found) {
   const auto hasSteps = [&](Interval time) {
     return !schedule.steps[time.start].empty() || !schedule.steps[time.end].empty();
   };
-  const Diagnostic nameless{.message = "to plan lifetimes, give each op and block a token"};
+  constexpr const char *kNameless = "to plan lifetimes, give each op and block a token";
   for (const BlockId block : program.blocks.ids())
     if (const Token token = program[block].token)
       schedule.blockByToken[token] = block;
     else if (hasSteps(found.clock[block]) || !schedule.extraArguments[block.index].empty())
-      return nameless;
+      return detail::errorOf(kNameless);
   for (const OpId op : program.ops.ids())
     if (!program[op].token && hasSteps(found.clock[op]))
-      return nameless;
+      return detail::errorOf(kNameless);
   return Success{};
 }
 
 inline Result<Lifetimes> plan(const Description &description, const Plan &tensors,
                               const LifetimeOptions &options) {
   if (options.alignment < 0 || (options.alignment & (options.alignment - 1)) != 0)
-    return Diagnostic{.message = "LifetimeOptions::alignment must be a power of two, or 0"};
+    return detail::errorOf("LifetimeOptions::alignment must be a power of two, or 0");
   const auto schedule = detail::makeShared<Schedule>();
   schedule->description = description;
   schedule->plan = tensors;
@@ -166,7 +166,7 @@ BUFINFER_API Result<Lifetimes> planLifetimes(const Description &description,
 BUFINFER_API Result<Lifetimes> planLifetimes(const Plan &plan, const LifetimeOptions &options) {
   const planning::Outcome *outcome = plan.outcome();
   if (!outcome)
-    return Diagnostic{.message = "the plan knows nothing of a program"};
+    return detail::errorOf("the plan knows nothing of a program");
   if (!outcome->refusals.empty())
     return outcome->refusals[0];
   for (const planning::ValueId value : outcome->description.tables().values.ids())
