@@ -18,13 +18,10 @@ public:
   /// filter and those on function boundaries. It keeps the module and the decisions alive.
   ModuleAdaptor(const Module &module, const Options &options = {},
                 const Decisions *decisions = nullptr)
-      : owner(module.share()), store(owner.get()), boundary(options.boundary),
+      : owner(module.share()), store(owner.get()), planned(decisions), boundary(options.boundary),
         crossesFunctions(detail::bufferizesSignatures(*store, options)),
         argumentType(options.argumentType), filter(options.opFilter),
-        hasOpsOwnRules(!decisions && !filter) {
-    if (decisions)
-      planned.emplace(*decisions);
-  }
+        hasOpsOwnRules(!decisions && !filter) {}
 
   Context &context() const { return *store->context; }
   static Type typeOf(Value value) { return value.type(); }
@@ -38,9 +35,7 @@ public:
   static Location location(Value value) { return value.location(); }
   static std::string origin(Value value) { return std::string(value.owner().name()); }
 
-  std::optional<Note> placement(Value value) {
-    return planned ? planned->noteOn(value) : std::nullopt;
-  }
+  std::optional<Note> placement(Value value) { return planned.noteOn(value); }
 
   /// This runs for nearly every value, so it reads the tables without the handles' tests for null.
   detail::Shortcut shortcut(Value value) const {
@@ -120,10 +115,10 @@ private:
       rule.fixed(value.type().asMemRef());
     else if (!value.type().isTensor())
       rule.invalid("the value is not a tensor");
-    else if (!planned || !planned->isCurrent(*store))
+    else if (!planned.isCurrent(*store))
       rule.invalid(detail::kEditedMessage);
     else
-      planned->describe(value, rule);
+      planned.describe(value, rule);
   }
 
   BUFINFER_HOT const detail::Links &links() {
@@ -243,7 +238,7 @@ private:
 
   std::shared_ptr<const detail::Storage> owner;
   const detail::Storage *store;
-  std::optional<detail::PlannedRules> planned;
+  detail::PlannedRules planned;
   BoundaryLayout boundary;
   bool crossesFunctions;
   ArgumentTypeFn argumentType;

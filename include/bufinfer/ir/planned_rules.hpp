@@ -11,10 +11,14 @@ namespace bufinfer::detail {
 
 class PlannedRules {
 public:
-  BUFINFER_APART explicit PlannedRules(Decisions made) : decisions(std::move(made)) {
+  BUFINFER_APART /// Without `made`, it is false and knows nothing.
+      explicit PlannedRules(const Decisions *made)
+      : isGiven(made != nullptr), decisions(made ? *made : Decisions()) {
     if (const planning::Outcome *outcome = decisions.plan().outcome())
       readers.emplace(*outcome);
   }
+
+  explicit operator bool() const { return isGiven; }
 
   bool isCurrent(const Storage &store) const { return decisions.isCurrent(store); }
 
@@ -61,6 +65,7 @@ private:
     planning::PlacementNotes notes;
   };
 
+  bool isGiven;
   Decisions decisions;
   std::optional<Readers> readers; ///< None after a failure.
   RulePool<planning::Typed> pool;

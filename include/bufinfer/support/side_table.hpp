@@ -11,15 +11,24 @@ namespace detail {
 inline std::size_t indexOf(std::size_t index) { return index; }
 template <class Tag> std::size_t indexOf(Id<Tag> id) { return id.index; }
 
-/// The pages of a `SparseTable`. All tables of plain entries share `Pages<std::byte>`.
-template <class Cell> class Pages {
+/// A page of plain entries of any type.
+struct PlainPage : Vector<std::byte> {
+  void fill(std::size_t count, const void *entry, std::size_t entryBytes) {
+    reserve(count * entryBytes);
+    used = static_cast<std::uint32_t>(count * entryBytes);
+    fillWithCopies(data(), size(), entry, entryBytes);
+  }
+};
+
+/// The pages of a `SparseTable`. All tables of plain entries share `Pages<PlainPage>`.
+template <class Page> class Pages {
 public:
   /// Null until the page is made.
   const void *find(std::size_t page) const {
     return page < all.size() ? all[page].data() : nullptr;
   }
 
-  BUFINFER_HOT Vector<Cell> &at(std::size_t page) {
+  BUFINFER_HOT Page &at(std::size_t page) {
     if (page >= all.size())
       all.resize(page + 1);
     return all[page];
@@ -28,7 +37,7 @@ public:
   void clear() { all.clear(); }
 
 private:
-  Vector<Vector<Cell>> all;
+  Vector<Page> all;
 };
 
 /// A default `T` for each key, an id or a plain index, of which few need ever be set.
@@ -60,14 +69,14 @@ private:
     auto &cells = pages.at(page);
     if constexpr (kIsPlain<T>) {
       const T initial = T();
-      cells.fillWithBytesOf(&initial, sizeof initial, kPageSize); // NOLINT(*-sizeof-expression)
+      cells.fill(kPageSize, &initial, kItemType<T>.bytes);
     } else {
       cells.resize(kPageSize);
     }
     return cells.data();
   }
 
-  Pages<std::conditional_t<kIsPlain<T>, std::byte, T>> pages;
+  Pages<std::conditional_t<kIsPlain<T>, PlainPage, Vector<T>>> pages;
 };
 
 } // namespace detail

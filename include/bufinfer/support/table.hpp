@@ -39,35 +39,51 @@ private:
 };
 
 /// One `T` for each id.
-template <class Key, class T> class Table : Vector<T> {
+template <class Key, class T> class Table : ElementsOf<T> {
+  using ElementsOf<T>::memory;
+  using ElementsOf<T>::used;
+
 public:
   Table() = default;
-  explicit Table(std::size_t rows) { this->resize(rows); }
+  explicit Table(std::size_t rows, const T &initial = T()) {
+    this->resizeWith(rows, &initial, kItemType<T>);
+  }
+  Table(const Table &other) : ElementsOf<T>() {
+    this->appendCopies(static_cast<const T *>(other.memory), other.used, kItemType<T>);
+  }
+  Table(Table &&) noexcept = default;
+  Table &operator=(const Table &other) {
+    *this = Table(other);
+    return *this;
+  }
+  Table &operator=(Table &&) noexcept = default;
+  ~Table() = default;
 
   T &operator[](Key id) {
-    assertBelow(id.index, this->used);
-    return static_cast<T *>(this->memory)[id.index];
+    assertBelow(id.index, used);
+    return static_cast<T *>(memory)[id.index];
   }
   const T &operator[](Key id) const {
-    assertBelow(id.index, this->used);
-    return static_cast<T *>(this->memory)[id.index];
+    assertBelow(id.index, used);
+    return static_cast<T *>(memory)[id.index];
   }
 
   Key add(T row) {
-    this->push_back(static_cast<T &&>(row));
-    return {this->used - 1};
+    new (this->extend(kItemType<T>)) T(static_cast<T &&>(row));
+    return {used - 1};
   }
   /// The id that `add` gives next.
-  Key next() const { return {this->used}; }
-  IdRange<Key> ids() const { return {{0}, next()}; }
-  using Vector<T>::size;
-  using Vector<T>::empty;
+  Key next() const { return {used}; }
+  IdRange<Key> ids() const { return {{0}, {used}}; }
+  using ElementsOf<T>::size;
+  using ElementsOf<T>::empty;
 
-  using Vector<T>::reserve;
+  void reserve(std::size_t rows) { this->makeRoom(rows, kItemType<T>); }
   /// Starts over with this many default rows.
   void reset(std::size_t rows = 0) {
+    const T initial = T();
     this->clear();
-    this->resize(rows);
+    this->resizeWith(rows, &initial, kItemType<T>);
   }
 };
 

@@ -3,8 +3,8 @@
 // same reason, these functions seldom call each other.
 #pragma once
 
+#include "bufinfer/support/elements.hpp"
 #include "bufinfer/support/span.hpp"
-#include "bufinfer/support/untyped_vector.hpp"
 
 #include <utility>
 
@@ -13,23 +13,23 @@ namespace bufinfer::detail {
 /// It works as `std::vector` does, for up to 2^32 elements. Its size is one 32-bit number, so that
 /// marking a scratch stack and dropping back to the mark cost one load and one store. A
 /// failed allocation leaves it as it was. Moving an element must not throw.
-template <class T> class Vector : public UntypedVector {
+template <class T> class Vector : public ElementsOf<T> {
 public:
   Vector() = default;
-  explicit Vector(std::size_t size, const T &item = T()) : Vector() { resize(size, item); }
-  explicit Vector(Span<T> items) : Vector() { append(items); }
-  Vector(const Vector &other) : Vector() { append(other.above(0)); }
+  explicit Vector(std::size_t size, const T &item = T()) {
+    this->resizeWith(size, &item, kItemType<T>);
+  }
+  explicit Vector(Span<T> items) { append(items); }
+  Vector(const Vector &other) : ElementsOf<T>() {
+    this->appendCopies(other.data(), other.used, kItemType<T>);
+  }
   Vector(Vector &&) noexcept = default;
-  Vector &operator=(Vector other) noexcept {
-    swapWith(other);
+  Vector &operator=(const Vector &other) {
+    *this = Vector(other);
     return *this;
   }
-  ~Vector() {
-    if constexpr (!kIsPlain<T>) {
-      destroyAbove(0);
-      release(kItemType<T>);
-    }
-  }
+  Vector &operator=(Vector &&) noexcept = default;
+  ~Vector() = default;
 
   T &operator[](std::size_t i) { return static_cast<T *>(memory)[i]; }
   const T &operator[](std::size_t i) const { return static_cast<T *>(memory)[i]; }
@@ -47,76 +47,29 @@ public:
   }
 
   T &push_back(T item) {
-    if (used == room) [[unlikely]]
-      grow(std::size_t{used} + 1, kItemType<T>);
-    T *const place = static_cast<T *>(memory) + used++;
     if constexpr (kIsPlain<T>)
-      return *place = item;
+      return *static_cast<T *>(this->extend(kItemType<T>)) = item;
     else
-      return *new (static_cast<void *>(place)) T(static_cast<T &&>(item));
+      return *new (this->extend(kItemType<T>)) T(static_cast<T &&>(item));
   }
-  void pop_back() { dropTo(used - 1); }
 
   /// `more` must not lie in this vector.
-  void append(Span<T> more) {
-    if (used + more.size() > room) [[unlikely]]
-      grow(used + more.size(), kItemType<T>);
-    T *to = static_cast<T *>(memory) + used;
-    for (const T *from = more.data(), *last = from + more.size(); from != last; ++from) {
-      new (static_cast<void *>(to++)) T(*from);
-      if constexpr (!kIsPlain<T>)
-        ++used; // At once, in case the next copy throws.
-    }
-    used = static_cast<std::uint32_t>(to - static_cast<T *>(memory));
-  }
-
-  /// Shrinks it to `size`.
-  void dropTo(std::size_t size) {
-    if constexpr (!kIsPlain<T>)
-      destroyAbove(size);
-    used = static_cast<std::uint32_t>(size);
-  }
-  void clear() {
-    if constexpr (!kIsPlain<T>)
-      destroyAbove(0);
-    used = 0;
-  }
+  void append(Span<T> more) { this->appendCopies(more.data(), more.size(), kItemType<T>); }
 
   /// `item` must not lie in this vector.
   void resize(std::size_t size, const T &item = T()) {
-    if constexpr (kIsPlain<T>) {
-      resizePlain(size, &item, kItemType<T>);
-    } else {
-      reserve(size);
-      for (; used < size; ++used)
-        new (static_cast<void *>(static_cast<T *>(memory) + used)) T(item);
-      destroyAbove(size);
-    }
+    this->resizeWith(size, &item, kItemType<T>);
   }
   void assign(std::size_t size, const T &item) {
-    clear();
-    resize(size, item);
+    this->clear();
+    this->resizeWith(size, &item, kItemType<T>);
   }
-  /// Makes a vector of bytes hold `count` copies of a plain `item`.
-  void fillWithBytesOf(const void *item, std::size_t itemBytes, std::size_t count)
-    requires std::is_same_v<T, std::byte>
-  {
-    reserve(count * itemBytes);
-    used = static_cast<std::uint32_t>(count * itemBytes);
-    fillWithCopies(memory, used, item, itemBytes);
-  }
-  void reserve(std::size_t size) {
-    if (size > room) [[unlikely]]
-      grow(size, kItemType<T>);
-  }
+  void reserve(std::size_t size) { this->makeRoom(size, kItemType<T>); }
+  void swap(Vector &other) noexcept { this->swapWith(other); }
 
-  void swap(Vector &other) noexcept { swapWith(other); }
-
-private:
-  void destroyAbove(std::size_t size) {
-    while (used > size)
-      static_cast<T *>(memory)[--used].~T();
-  }
+protected:
+  using ElementsOf<T>::memory;
+  using ElementsOf<T>::used;
 };
 
 } // namespace bufinfer::detail

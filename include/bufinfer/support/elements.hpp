@@ -1,4 +1,5 @@
-// The part of `Vector` that is the same for all element types, and so is compiled only once.
+// The memory of a `Vector` or a `Table`. Most element types are plain bytes, and share one class,
+// so that its code is compiled only once.
 #pragma once
 
 #include "bufinfer/support/inlining.hpp"
@@ -7,6 +8,7 @@
 #include <cstdint>
 #include <cstring>
 #include <new>
+#include <type_traits>
 
 namespace bufinfer::detail {
 
@@ -48,21 +50,32 @@ inline void fillWithCopies(void *to, std::size_t bytes, const void *item, std::s
   }
 }
 
-class UntypedVector {
+/// Owns plain elements. It does not know their type, so it is told with each call that needs it.
+class PlainElements {
 public:
-  UntypedVector(const UntypedVector &) = delete;
-  UntypedVector &operator=(const UntypedVector &) = delete;
+  PlainElements(const PlainElements &) = delete;
+  PlainElements &operator=(const PlainElements &) = delete;
 
   std::uint32_t size() const { return used; }
   std::uint32_t capacity() const { return room; }
   bool empty() const { return used == 0; }
 
-protected:
-  UntypedVector() = default;
-  UntypedVector(UntypedVector &&other) noexcept { swapWith(other); }
-  ~UntypedVector() { ::operator delete(memory); }
+  /// Shrinks it to `size`.
+  void dropTo(std::size_t size) { used = static_cast<std::uint32_t>(size); }
+  void pop_back() { --used; }
+  void clear() { used = 0; }
 
-  void swapWith(UntypedVector &other) noexcept {
+protected:
+  PlainElements() = default;
+  PlainElements(PlainElements &&other) noexcept { swapWith(other); }
+  PlainElements &operator=(PlainElements &&other) noexcept {
+    PlainElements old(static_cast<PlainElements &&>(other));
+    swapWith(old);
+    return *this;
+  }
+  ~PlainElements() { ::operator delete(memory); }
+
+  void swapWith(PlainElements &other) noexcept {
     void *const otherMemory = other.memory;
     const std::uint32_t otherUsed = other.used;
     const std::uint32_t otherRoom = other.room;
@@ -92,9 +105,27 @@ protected:
     room = static_cast<std::uint32_t>(wanted);
   }
 
-  void resizePlain(std::size_t size, const void *item, const ItemType &type) {
-    if (size > room)
+  void makeRoom(std::size_t size, const ItemType &type) {
+    if (size > room) [[unlikely]]
       grow(size, type);
+  }
+
+  /// Counts one more element, which the caller must put at the address that it returns.
+  void *extend(const ItemType &type) {
+    if (used == room) [[unlikely]]
+      grow(std::size_t{used} + 1, type);
+    return static_cast<char *>(memory) + (used++ * type.bytes);
+  }
+
+  void appendCopies(const void *items, std::size_t count, const ItemType &type) {
+    makeRoom(used + count, type);
+    if (count != 0)
+      std::memcpy(static_cast<char *>(memory) + (used * type.bytes), items, count * type.bytes);
+    used += static_cast<std::uint32_t>(count);
+  }
+
+  void resizeWith(std::size_t size, const void *item, const ItemType &type) {
+    makeRoom(size, type);
     if (size > used)
       fillWithCopies(static_cast<char *>(memory) + (used * type.bytes), (size - used) * type.bytes,
                      item, type.bytes);
@@ -119,5 +150,48 @@ private:
     return type.alignment > __STDCPP_DEFAULT_NEW_ALIGNMENT__;
   }
 };
+
+/// The same for elements that are not plain. It hides each function that copies or drops some.
+// NOLINTBEGIN(bugprone-derived-method-shadowing-base-method)
+template <class T> class Objects : public PlainElements {
+public:
+  void dropTo(std::size_t size) {
+    while (used > size)
+      static_cast<T *>(memory)[--used].~T();
+  }
+  void pop_back() { dropTo(used - 1); }
+  void clear() { dropTo(0); }
+
+protected:
+  Objects() = default;
+  Objects(Objects &&) noexcept = default;
+  Objects &operator=(Objects &&other) noexcept {
+    Objects old(static_cast<Objects &&>(other));
+    swapWith(old);
+    return *this;
+  }
+  ~Objects() {
+    dropTo(0);
+    release(kItemType<T>);
+  }
+
+  // Each copy counts at once, in case the next one throws.
+
+  void appendCopies(const T *items, std::size_t count, const ItemType &type) {
+    makeRoom(used + count, type);
+    for (std::size_t i = 0; i < count; ++i, ++used)
+      new (static_cast<void *>(static_cast<T *>(memory) + used)) T(items[i]);
+  }
+
+  void resizeWith(std::size_t size, const T *item, const ItemType &type) {
+    makeRoom(size, type);
+    for (; used < size; ++used)
+      new (static_cast<void *>(static_cast<T *>(memory) + used)) T(*item);
+    dropTo(size);
+  }
+};
+// NOLINTEND(bugprone-derived-method-shadowing-base-method)
+
+template <class T> using ElementsOf = std::conditional_t<kIsPlain<T>, PlainElements, Objects<T>>;
 
 } // namespace bufinfer::detail
