@@ -5,6 +5,7 @@
 #include "files.hpp"
 
 #include <bufinfer/bufinfer.hpp>
+#include <bufinfer/lifetimes.hpp>
 
 #include <chrono>
 #include <unordered_set>

@@ -6,6 +6,7 @@
 #define BUFINFER_DEFINITIONS 1
 
 #include "bufinfer/bufinfer.hpp"
+#include "bufinfer/lifetimes.hpp"
 
 template class bufinfer::Engine<bufinfer::ModuleAdaptor>;
 template class bufinfer::Engine<bufinfer::ModuleAdaptor, bufinfer::AnyJoin>;

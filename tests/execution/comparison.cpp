@@ -1,4 +1,5 @@
 #include "execution/comparison.hpp"
+#include "bufinfer/lifetimes.hpp"
 
 #include "bufinfer/bufinfer.hpp"
 #include "bufinfer/plan/check/check.hpp"

@@ -1,3 +1,4 @@
+#include "bufinfer/lifetimes.hpp"
 #include "execution/interpreter.hpp"
 #include "rewrite/fixture.hpp"
 

@@ -18,6 +18,26 @@ TEST_CASE("A side table starts at zero and keeps references valid") {
   CHECK(table[3] == 0);
 }
 
+TEST_CASE("A side table starts each entry as its type does, and is copied whole") {
+  struct Odd {
+    std::uint8_t first = 1;
+    std::uint8_t second = 2;
+    std::uint8_t third = 3;
+  };
+  SideTable<Odd> odd;
+  odd[0].first = 9;
+  const SideTable<Odd> copy = odd;
+  odd[0].first = 8;
+  CHECK(copy.lookup(0).first == 9);
+  for (std::size_t i = 1; i < 600; ++i)
+    REQUIRE((odd[i].first == 1 && odd[i].second == 2 && odd[i].third == 3));
+
+  SideTable<std::string> words;
+  words[700] = std::string(40, 'x');
+  CHECK(words[701].empty());
+  CHECK(SideTable<std::string>(words).lookup(700).size() == 40);
+}
+
 TEST_CASE("A text map tells keys of every length apart as it grows") {
   const std::string text(300, 'k');
   detail::TextMap<std::size_t> map;

@@ -37,6 +37,27 @@ TEST_CASE("A vector destroys each element once") {
   CHECK(counted.use_count() == 1);
 }
 
+TEST_CASE("Assigning to a vector destroys what it held") {
+  const auto counted = std::make_shared<int>();
+  detail::Vector<std::shared_ptr<int>> target(5, counted);
+  detail::Vector<std::shared_ptr<int>> source(2, counted);
+  target = source;
+  CHECK(counted.use_count() == 5);
+  target = std::move(source);
+  CHECK(counted.use_count() == 3);
+}
+
+TEST_CASE("A vector of plain elements fills any number of new ones") {
+  for (const std::size_t size : {0U, 1U, 2U, 3U, 255U, 256U, 257U, 5000U}) {
+    detail::Vector<int> numbers(1, 1);
+    numbers.resize(size + 1, 7);
+    std::size_t sevens = 0;
+    for (const int number : numbers)
+      sevens += number == 7 ? 1 : 0;
+    CHECK((numbers[0] == 1 && sevens == size));
+  }
+}
+
 TEST_CASE("A vector aligns over-aligned elements") {
   struct alignas(256) Wide {
     int number = 0;

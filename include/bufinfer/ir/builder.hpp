@@ -28,12 +28,7 @@ public:
   detail::IndexIterator<Values, Value> begin() const { return {*this, 0}; }
   detail::IndexIterator<Values, Value> end() const { return {*this, size()}; }
 
-  std::vector<Type> types() const {
-    std::vector<Type> all(size());
-    for (std::uint32_t i = 0; i < size(); ++i)
-      all[i] = (*this)[i].type();
-    return all;
-  }
+  std::vector<Type> types() const { return detail::typesIn(*this); }
 
 private:
   ValueRange range;

@@ -12,6 +12,13 @@ namespace bufinfer {
 
 namespace detail {
 
+template <class List> std::vector<Type> typesIn(const List &values) {
+  std::vector<Type> all(values.size());
+  for (std::uint32_t i = 0; i < values.size(); ++i)
+    all[i] = values[i].type();
+  return all;
+}
+
 /// Handles that are linked through their `next()`.
 template <class T> class Chain {
 public:
@@ -115,12 +122,7 @@ public:
     skip = std::min(skip, size());
     return {store, first + skip, std::min(most, size() - skip), isListed()};
   }
-  std::vector<Type> types() const {
-    std::vector<Type> all(size());
-    for (std::uint32_t i = 0; i < size(); ++i)
-      all[i] = (*this)[i].type();
-    return all;
-  }
+  std::vector<Type> types() const { return detail::typesIn(*this); }
 
   detail::IndexIterator<ValueRange, Value> begin() const { return {*this, 0}; }
   detail::IndexIterator<ValueRange, Value> end() const { return {*this, size()}; }

@@ -71,14 +71,15 @@ private:
     Vector<Cell> larger;
     larger.resize(cells.empty() ? 64 : 2 * cells.size());
     const std::size_t mask = larger.size() - 1;
+    Cell *const to = &larger[0];
     for (std::size_t i = 0, size = cells.size(); i < size; ++i) {
       Cell &cell = cells[i];
       if (cell.tag == 0)
         continue;
       std::size_t at = cell.tag & mask;
-      while (larger[at].tag != 0)
+      while (to[at].tag != 0)
         at = (at + 1) & mask;
-      larger[at] = static_cast<Cell &&>(cell);
+      to[at] = static_cast<Cell &&>(cell);
     }
     cells.swap(larger);
   }

@@ -199,10 +199,15 @@ inline bool optionalBool(Op op, Verifier &v, std::string_view name) {
          v.fail({"expects '", name, "' to be a boolean"});
 }
 
-/// Whether the shapes could be equal at run time.
+/// Whether two sizes, strides or offsets could be equal at run time.
+inline bool mayBeEqual(std::int64_t a, std::int64_t b) {
+  return a == b || a == kDynamic || b == kDynamic;
+}
+
+/// The same for two shapes.
 inline bool compatibleShapes(Ints a, Ints b) {
   for (std::size_t dim = 0; dim < a.size() && dim < b.size(); ++dim)
-    if (a[dim] != b[dim] && a[dim] != kDynamic && b[dim] != kDynamic)
+    if (!mayBeEqual(a[dim], b[dim]))
       return false;
   return a.size() == b.size();
 }

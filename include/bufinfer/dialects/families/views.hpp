@@ -213,6 +213,14 @@ inline void castSyntax(Syntax &s) {
   s.conversion("to");
 }
 
+/// A cast keeps the elements, and a shape that could be the same. `isValid` is all else it needs.
+inline bool verifyShapedCast(Op op, Verifier &v, bool isValid = true) {
+  const Type from = op.operand(0).type();
+  const Type to = op.result().type();
+  return (isValid && from.element() == to.element() && compatibleShapes(from, to)) ||
+         v.fail({"operand type '", from, "' and result type '", to, "' are cast incompatible"});
+}
+
 /// `{...} %source, %index : type`
 inline void dimSyntax(Syntax &s) {
   s.attributes();

@@ -11,8 +11,8 @@ namespace detail {
 /// Whether the op is `reduce`, whose one group of operands is half inputs and half outputs.
 inline bool hasHalves(const OpDefinition &definition) { return definition.operands.size() == 1; }
 
-/// `ins(...) outs(...) list = [...] {...}`, where `list` is the op's `data`, if it has any. Returns
-/// the types of the operands.
+/// `ins(...) outs(...) list = [...] {...}`, where `list` is the op's `NamedList`, if it has one.
+/// Returns the types of the operands.
 inline Vector<Type> primitiveOperands(Syntax &s) {
   const bool halves = hasHalves(s.definition());
   Vector<Type> types;

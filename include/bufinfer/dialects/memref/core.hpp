@@ -35,20 +35,16 @@ inline bool hasLayout(MemRefType type, Ints strides, std::int64_t offset) {
 inline bool verifyCast(Op op, Verifier &v) {
   const MemRefType from = operandType(op);
   const MemRefType to = resultType(op);
-  const auto agree = [](std::int64_t a, std::int64_t b) {
-    return a == b || a == kDynamic || b == kDynamic;
-  };
-  bool valid = from.element() == to.element() && from.space() == to.space() &&
-               family::compatibleShapes(from, to) && (from.isRanked() || to.isRanked());
+  bool valid = from.space() == to.space() && family::compatibleShapes(from, to) &&
+               (from.isRanked() || to.isRanked());
   if (valid && from.isRanked() && to.isRanked() &&
       !(from.layout().map && from.layout().map == to.layout().map)) {
-    valid = from.hasStrides() && to.hasStrides() && agree(from.offset(), to.offset());
+    valid = from.hasStrides() && to.hasStrides() && family::mayBeEqual(from.offset(), to.offset());
     for (std::size_t dim = 0; dim < from.rank(); ++dim)
-      valid = valid && (agree(from.strides()[dim], to.strides()[dim]) || from.shape()[dim] == 1 ||
-                        to.shape()[dim] == 1);
+      valid = valid && (family::mayBeEqual(from.strides()[dim], to.strides()[dim]) ||
+                        from.shape()[dim] == 1 || to.shape()[dim] == 1);
   }
-  return valid ||
-         v.fail({"operand type '", from, "' and result type '", to, "' are cast incompatible"});
+  return family::verifyShapedCast(op, v, valid);
 }
 
 inline bool verifySubview(Op op, Verifier &v) {

@@ -169,7 +169,7 @@ inline bool verifyConcat(Op op, Verifier &v) {
       return v.fail({"the size of the result overflows"});
     total = addOrDynamic(total, type.shape()[along]);
   }
-  return v.expect(total == kDynamic || shape[along] == kDynamic || total == shape[along],
+  return v.expect(family::mayBeEqual(total, shape[along]),
                   "result type does not match the inferred shape");
 }
 

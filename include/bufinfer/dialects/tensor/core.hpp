@@ -1,5 +1,5 @@
 // The `tensor` dialect: elements, views and slices. The ops that make a new tensor are in
-// `tensor_allocations.hpp`.
+// `allocations.hpp`.
 #pragma once
 
 #include "bufinfer/dialects/memref/core.hpp"
@@ -44,7 +44,8 @@ inline void rewriteReshape(Op op, Rewriter &r) {
 }
 
 /// On tensors the result's type overrules `output_shape`; on buffers the two must agree.
-inline void rewriteExpand(Op op, Rewriter &r, Value source) {
+inline void rewriteExpand(Op op, Rewriter &r) {
+  const Value source = r.operand(op, 0);
   const Ints stated = op.attr("static_output_shape").ints();
   const Ints shape = op.result().type().shape();
   if (family::agreesWithType(stated, shape))
@@ -304,14 +305,7 @@ inline constexpr OpDefinition kCast{
     .operands = "t",
     .results = "t",
     .syntax = family::castSyntax,
-    .verify =
-        [](Op op, Verifier &v) {
-          const Type from = op.operand(0).type();
-          const Type to = op.result().type();
-          return (from.element() == to.element() && family::compatibleShapes(from, to)) ||
-                 v.fail({"operand type '", from, "' and result type '", to,
-                         "' are cast incompatible"});
-        },
+    .verify = [](Op op, Verifier &v) { return family::verifyShapedCast(op, v); },
     .typeRule = family::viewRule([](Value, TypeRule &rule) { rule.cast(rule.operand(0)); }),
     .effects = [](Op, Effects &effects) { effects.cast(0, 0); },
     .rewrite =
@@ -335,7 +329,7 @@ inline constexpr OpDefinition kCollapseShape{
       rule.collapse(rule.operand(0), family::groupsOf(rule.op()));
     }),
     .effects = detail::reshapes,
-    .rewrite = [](Op op, Rewriter &r) { detail::rewriteCollapse(op, r); },
+    .rewrite = detail::rewriteCollapse,
     .elementSource = detail::firstOperand,
 };
 
@@ -349,7 +343,7 @@ inline constexpr OpDefinition kExpandShape{
       rule.expand(rule.operand(0), family::groupsOf(rule.op()));
     }),
     .effects = detail::reshapes,
-    .rewrite = [](Op op, Rewriter &r) { detail::rewriteExpand(op, r, r.operand(op, 0)); },
+    .rewrite = detail::rewriteExpand,
     .elementSource = detail::firstOperand,
 };
 

@@ -1,5 +1,5 @@
 // The ops of the `vector` dialect that compute on values. Those that touch tensors and memrefs are
-// in `vector_memory.hpp`.
+// in `memory.hpp`.
 #pragma once
 
 #include "bufinfer/dialects/vector/shapes.hpp"
@@ -141,9 +141,6 @@ inline bool verifyShapeCast(Op op, Verifier &v) {
 inline bool verifyBitcast(Op op, Verifier &v) {
   const Type from = op.operand(0).type();
   const Type to = op.result().type();
-  const auto minorBits = [](Type type) {
-    return mulOrDynamic(bitsOf(type.element()), type.rank() == 0 ? 1 : type.shape().back());
-  };
   const std::size_t major = std::max(from.rank(), 1U) - 1;
   return v.expect(from.rank() == to.rank() &&
                       Ints(from.shape().first(major)) == to.shape().first(major),

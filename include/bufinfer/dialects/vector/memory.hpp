@@ -57,9 +57,6 @@ inline bool verifyTransfer(Op op, Verifier &v) {
   const Attribute map = op.attr("permutation_map");
   const Attribute inBounds = op.attr("in_bounds");
   const Dims dims = transfer.dims();
-  const auto minorBits = [](Type type) {
-    return mulOrDynamic(bitsOf(type.elementOrSelf()), type.rank() == 0 ? 1 : type.shape().back());
-  };
   bool flags = inBounds.is(Kind::Array) && inBounds.elements().size() == dims.size();
   for (const Attribute flag : inBounds.elements())
     flags = flags && flag.is(Kind::Int) && flag.type().isBool();

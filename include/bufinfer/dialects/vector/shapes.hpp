@@ -40,6 +40,11 @@ inline std::int64_t bitsOf(Type scalar) {
   return scalar.is(Kind::Index) ? 64 : scalar.width();
 }
 
+/// The width of a vector's last dimension, or of a scalar.
+inline std::int64_t minorBits(Type type) {
+  return mulOrDynamic(bitsOf(type.elementOrSelf()), type.rank() == 0 ? 1 : type.shape().back());
+}
+
 /// Those for floats come first, and then those for integers; the first two are for both.
 inline constexpr std::array<std::string_view, 13> kKindNames{
     "add",   "mul",   "minnumf", "maxnumf", "minimumf", "maximumf", "minui",
