@@ -165,19 +165,20 @@ private:
 
   /// Its first bytes mostly tell which op it is, and checking that guess is quicker than a search.
   const OpDefinition *customName() {
+    const char *start = in.cursor();
     const std::string_view rest = in.rest();
     const OpDefinition *&guess =
         recentOps[hashText(rest.substr(0, kTellingBytes)) >> (64U - kRecentBits)];
     if (guess && rest.size() > guess->name.size() &&
-        sameText({rest.data(), guess->name.size()}, guess->name) &&
+        sameText({start, guess->name.size()}, guess->name) &&
         !inClass(rest[guess->name.size()], kInIdentifier)) {
-      in.moveTo(rest.data() + guess->name.size());
+      in.moveTo(start + guess->name.size());
       return guess;
     }
     const std::string_view name = in.peekIdentifier();
-    guess = customOp(rest.data(), name);
+    guess = customOp(start, name);
     if (guess)
-      in.moveTo(rest.data() + name.size());
+      in.moveTo(start + name.size());
     return guess;
   }
 
