@@ -71,7 +71,7 @@ private:
     Vector<Cell> larger;
     larger.resize(cells.empty() ? 64 : 2 * cells.size());
     const std::size_t mask = larger.size() - 1;
-    Cell *const to = &larger[0];
+    Cell *const to = larger.data();
     for (std::size_t i = 0, size = cells.size(); i < size; ++i) {
       Cell &cell = cells[i];
       if (cell.tag == 0)

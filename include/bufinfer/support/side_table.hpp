@@ -69,7 +69,7 @@ private:
     auto &cells = pages.at(page);
     if constexpr (kIsPlain<T>) {
       const T initial = T();
-      cells.fill(kPageSize, &initial, kItemType<T>.bytes);
+      cells.fill(kPageSize, static_cast<const void *>(&initial), kItemType<T>.bytes);
     } else {
       cells.resize(kPageSize);
     }

@@ -38,6 +38,8 @@ private:
   Key last{0};
 };
 
+// NOLINTBEGIN(bugprone-multi-level-implicit-pointer-conversion): an element may be a pointer.
+
 /// One `T` for each id.
 template <class Key, class T> class Table : ElementsOf<T> {
   using ElementsOf<T>::memory;
@@ -86,5 +88,7 @@ public:
     this->resizeWith(rows, &initial, kItemType<T>);
   }
 };
+
+// NOLINTEND(bugprone-multi-level-implicit-pointer-conversion)
 
 } // namespace bufinfer::detail

@@ -10,6 +10,8 @@
 
 namespace bufinfer::detail {
 
+// NOLINTBEGIN(bugprone-multi-level-implicit-pointer-conversion): an element may be a pointer.
+
 /// It works as `std::vector` does, for up to 2^32 elements. Its size is one 32-bit number, so that
 /// marking a scratch stack and dropping back to the mark cost one load and one store. A
 /// failed allocation leaves it as it was. Moving an element must not throw.
@@ -71,5 +73,7 @@ protected:
   using ElementsOf<T>::memory;
   using ElementsOf<T>::used;
 };
+
+// NOLINTEND(bugprone-multi-level-implicit-pointer-conversion)
 
 } // namespace bufinfer::detail

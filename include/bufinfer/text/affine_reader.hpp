@@ -1,6 +1,7 @@
 // Reads affine expressions and maps.
 #pragma once
 
+#include "bufinfer/support/hash_map.hpp"
 #include "bufinfer/text/scanner.hpp"
 #include "bufinfer/types/affine.hpp"
 
@@ -111,6 +112,7 @@ private:
     AffineExpr &known = variables[name];
     if (!known) {
       known = isSymbol ? build.symbol(symbols.size()) : build.dim(dims.size());
+      // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): a place in the source.
       (isSymbol ? symbols : dims).push_back(name.data());
     }
     return known;

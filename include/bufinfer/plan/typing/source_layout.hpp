@@ -16,12 +16,13 @@ inline MemRefType denseInOrderOf(Context &context, MemRefType source, Ints strid
     const std::int64_t stride = strides[static_cast<std::size_t>(dim)];
     return stride == kDynamic ? INT64_MAX : std::abs(stride);
   };
-  Dims order(source.rank(), 0);
+  std::array<std::int64_t, limits::kRank> order{};
   for (std::size_t dim = 0; dim < source.rank(); ++dim)
     order[dim] = static_cast<std::int64_t>(dim);
-  detail::stableSort(&order[0], &order[0] + order.size(), [&](std::int64_t a, std::int64_t b) {
-    return keyOf(a) != keyOf(b) ? keyOf(a) < keyOf(b) : a > b;
-  });
+  detail::stableSort(order.data(), order.data() + source.rank(),
+                     [&](std::int64_t a, std::int64_t b) {
+                       return keyOf(a) != keyOf(b) ? keyOf(a) < keyOf(b) : a > b;
+                     });
   Dims dense(source.rank(), 0);
   std::int64_t stride = 1;
   for (std::size_t i = 0; i < source.rank(); ++i) {
