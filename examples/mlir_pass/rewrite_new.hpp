@@ -41,8 +41,8 @@ public:
         type(rewriter.madeType(value)) {}
 
   void rewrite(OpKind kind, Globals &globals) {
-    const mlir::Value buffer = build(kind, globals);
-    r.define(value, buffer);
+    if (!r.plan.value(value).isUnused)
+      r.define(value, build(kind, globals));
   }
 
 private:

@@ -112,6 +112,8 @@ public:
   /// The buffer that the current step works on for one of its operands.
   mlir::Value prepare(const TensorUse &use) {
     const bufinfer::OperandPlan planned = plan.operand(step, use.operand);
+    if (planned.placement == bufinfer::Placement::Allocated && plan.value(use.value).isUnused)
+      return planned.home ? cast(enter(planned.home), planned.type) : allocate(planned.type, {});
     const mlir::Value old = bufferOf(use.value);
     if (planned.placement == bufinfer::Placement::InPlace)
       return planned.type ? cast(old, planned.type) : old;

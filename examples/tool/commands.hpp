@@ -76,12 +76,12 @@ private:
         report(*analysis);
       return;
     }
-    const Result<Bufferized> result = timed(kRewrite, [&] { return bufferize(*analysis); });
-    if (result) {
-      *analysis = {}; // Printing brings the input back into memory.
+    const Result<Bufferized> result =
+        timed(kRewrite, [&] { return bufferize(std::move(*analysis)); });
+    if (result)
       return printModule(result->module);
-    }
     // The rewrite stops at its first error, and there may be more values without a type.
+    analysis = analyzeDespiteRefusals(module, options);
     for (const Value value : tensorValues(module))
       succeeded(analysis->getBufferType(value));
     if (errors.empty())

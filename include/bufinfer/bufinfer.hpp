@@ -34,8 +34,8 @@ inline Result<Bufferized> bufferize(const Module &module, const Options &options
 }
 
 /// The same for a module that has been analyzed, with the options of that analysis.
-inline Result<Bufferized> bufferize(const Analysis &analysis) {
-  return bufferize(analysis, standardBufferOps());
+inline Result<Bufferized> bufferize(Analysis analysis) {
+  return bufferize(std::move(analysis), standardBufferOps());
 }
 
 } // namespace bufinfer

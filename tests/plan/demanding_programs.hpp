@@ -59,7 +59,7 @@ private:
   static bool isInLoop(const planning::Tables &tables, Token op) {
     const planning::BlockId block = tables[tables.opByToken.lookup(op)].block;
     const planning::OpId owner = tables[tables[block].region].op;
-    return owner && tables[owner].runs == Runs::Repeatedly;
+    return owner && tables.runsOf(owner) == Runs::Repeatedly;
   }
 
   std::string newName() { return "%" + std::to_string(++numNames); }

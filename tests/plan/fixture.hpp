@@ -219,9 +219,9 @@ inline std::shared_ptr<planning::Outcome> allInPlace(const Description &descript
 /// A plan that a test makes up, by editing the one that has all in place.
 struct MadeUpPlan : Described {
   planning::UseChoice &choice(Name name, std::uint32_t operand) {
-    return edited().choices.uses[useId(name, operand)];
+    return edited().choices.uses.edit(useId(name, operand));
   }
-  planning::ValueChoice &choice(Name value) { return edited().choices.values[valueId(value)]; }
+  planning::ValueChoice &choice(Name value) { return edited().choices.values.edit(valueId(value)); }
   void place(Name name, std::uint32_t operand, Placement placement) {
     choice(name, operand).placement = placement;
   }

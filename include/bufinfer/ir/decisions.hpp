@@ -36,6 +36,13 @@ public:
   }
   bool isInPlace(Use use) const { return placement(use) == Placement::InPlace; }
 
+  /// See `Plan::withoutAliasing`.
+  Decisions withoutAliasing() const {
+    Decisions lean = *this;
+    lean.held = held.withoutAliasing();
+    return lean;
+  }
+
   /// False once the module has been edited.
   bool isCurrent(const detail::Storage &module) const {
     return store.get() == &module && version == module.version;

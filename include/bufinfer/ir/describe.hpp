@@ -262,13 +262,22 @@ private:
         continue;
       if (!op.has(kPlacesResult))
         statements.keepOwnBuffer(result.index());
-      if (definition.typeRule || !effects.hasTypeRule)
+      if ((definition.typeRule || !effects.hasTypeRule) && !hasImpliedType(op, result, statements))
         describeType(result, statements);
     }
   }
 
+  /// Most ops have one of two rules, which say no more than their effects do.
+  static bool hasImpliedType(Op op, Value result, OpDescriber &statements) {
+    const TypeRuleHook &rule = op.definition().typeRule;
+    if (rule.form == RuleForm::SameAs)
+      return statements.impliesType(result.index(), family::destinationOf(op, result, rule.group));
+    return rule.form == RuleForm::Fresh && (!rule.onlyIf || rule.onlyIf(op)) &&
+           statements.impliesType(result.index(), kNone);
+  }
+
   /// The op's own type rule holds, whatever its effects would imply.
-  void describeType(Value result, OpDescriber &statements) {
+  BUFINFER_HOT void describeType(Value result, OpDescriber &statements) {
     const Op op = result.owner();
     RuleRecord record;
     asked.clear();

@@ -4,6 +4,7 @@
 
 #include "bufinfer/plan/copy_reason.hpp"
 #include "bufinfer/plan/tables.hpp"
+#include "bufinfer/support/rare_table.hpp"
 
 namespace bufinfer {
 
@@ -114,8 +115,8 @@ struct Choices {
     return home == (resident.use ? uses[resident.use].home : values[resident.result].home);
   }
 
-  Table<UseId, UseChoice> uses;
-  Table<ValueId, ValueChoice> values;
+  detail::RareTable<UseId, UseChoice> uses;
+  detail::RareTable<ValueId, ValueChoice> values;
   Table<HomeId, Home> homes;
   Vector<HomeStep> stepPool;
   SparseTable<ValueId, Adoption> valueTypes; ///< Of results that are new, or saved.

@@ -127,7 +127,7 @@ private:
     const Value &argument = tables[result.partner];
     const bool isCarried =
         result.origin == Origin::SharedResult ||
-        (!tables.flowsInto(result.partner).empty() && tables[result.op].runs == Runs::Repeatedly);
+        (!tables.flowsInto(result.partner).empty() && tables.runsOf(result.op) == Runs::Repeatedly);
     if (!argument.block || tables[tables[argument.block].region].op != result.op || !isCarried ||
         !areAlike(argument.type, result.type))
       failAt(result.op, {tables.nameOf(result.partner), " is not the argument of its loop that ",

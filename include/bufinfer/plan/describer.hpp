@@ -127,10 +127,10 @@ public:
         !expect(open.size() <= limits::kRegionDepth, "regions are nested too deeply"))
       return;
     const planning::RegionId last = tables[owner].firstRegion ? open.back().lastInner : RegionId();
-    expect(!last || tables[owner].runs == runs, "the regions of one op run in different ways");
-    tables.ops[owner].runs = runs;
+    expect(!last || tables[last].runs == runs, "the regions of one op run in different ways");
     open.back().lastInner = tables.regions.next();
     const RegionId made = openRegion(owner, entry);
+    tables.regions[made].runs = runs;
     (last ? tables.regions[last].next : tables.ops[owner].firstRegion) = made;
   }
 

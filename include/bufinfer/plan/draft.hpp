@@ -57,6 +57,17 @@ public:
     return id;
   }
 
+  /// Windows that are spelled alike have one id. It is null for a window of no axes.
+  BUFINFER_HOT WindowId mentionWindow(Span<Axis> window) {
+    std::uint64_t hash = 0;
+    for (const Axis &axis : window)
+      for (const Term *term : {&axis.offset, &axis.size, &axis.stride})
+        hash = detail::mixHash(hash + term->symbol.number(),
+                               static_cast<std::uint64_t>(term->constant));
+    const auto matches = [&](WindowId known) { return (*tables)[known] == window; };
+    return window.empty() ? WindowId() : windows.intern(hash, matches, [&] { return add(window); });
+  }
+
   /// Gives a value its type and its function. The caller says where it comes from.
   ValueId define(Token token, Type type, std::uint32_t index) {
     const ValueId id = mention(token);
@@ -92,6 +103,17 @@ public:
   OpId op;         ///< The one that is being described.
 
 private:
+  WindowId add(Span<Axis> window) {
+    for (const Axis &axis : window)
+      for (const Term &term : {axis.offset, axis.size, axis.stride})
+        if (term.symbol)
+          mentionSymbol(term.symbol);
+    const List<Axis> axes{tables->axisPool.size(), count(window)};
+    tables->axisPool.append(window);
+    return tables->windows.add({axes});
+  }
+
+  detail::HashTable<WindowId> windows;
   TokenMap<BlockId> blockByToken;
   std::uint32_t numBranches = 0;
 };

@@ -76,7 +76,7 @@ public:
     if (isSecond && dest.inserted)
       tables.uses[dest.inserted].isInserted = false;
     dest.inserted = isSecond ? UseId() : source;
-    dest.window = isSecond ? WindowId() : add(window);
+    dest.window = isSecond ? WindowId() : draft.mentionWindow(window);
     at(from).isInserted = !isSecond;
   }
 
@@ -99,7 +99,7 @@ public:
     Use &use = state(operand);
     use.reading = Reading::Any;
     use.assembledInto = find(resultAt, result, "result");
-    use.window = add(window);
+    use.window = draft.mentionWindow(window);
   }
 
   // Views. An operand may have any number of them.
@@ -108,7 +108,7 @@ public:
   void cast(std::uint32_t operand, std::uint32_t result) { view(operand, result, View::Same); }
   /// `result` is a window of `operand`. Its type may leave out dimensions of size 1.
   void slice(std::uint32_t operand, std::uint32_t result, Span<Axis> window) {
-    view(operand, result, View::Window).window = add(window);
+    view(operand, result, View::Window).window = draft.mentionWindow(window);
   }
   /// `result` has the elements of `operand` in the same order, in another shape. That takes the
   /// identity layout, where `collapse` and `expand` can keep strides.
@@ -170,6 +170,13 @@ public:
   planning::RuleInput input(std::uint32_t operand) { return {find(useAt, operand, "operand")}; }
   /// A value's own buffer, as an input of a type rule.
   planning::RuleInput inputOf(Token value) { return {{}, draft.mention(value)}; }
+  /// Whether the statements so far give `result` the type of `operand` or, for `kNone`, that of a
+  /// new buffer. It then needs no rule to say so.
+  bool impliesType(std::uint32_t result, std::uint32_t operand) {
+    const RuleKind kind = operand == kNone ? RuleKind::Fresh : RuleKind::SameAs;
+    const UseId source = operand < useAt.size() ? useAt[operand] : UseId();
+    return followsAnyway(resultOf(result), {.kind = kind}, source, {});
+  }
   /// For a host that has rules for the engine already. Call it after the other statements.
   /// `convert` gives the input for each value that the rule reads.
   template <class HostValue, class Convert>
@@ -216,7 +223,7 @@ public:
   /// so.
   void endsBlock() {
     if (draft.op)
-      current().endsBlock = true;
+      tables.blocks[draft.block].terminator = draft.op;
   }
   /// The op returns all its operands, as the results of its function.
   void returns() {
@@ -443,18 +450,6 @@ private:
     at(operand).hasDemand = true;
     if (const UseId use = find(useAt, operand, "operand"))
       tables.demands[use] = wanted;
-  }
-
-  WindowId add(Span<Axis> window) {
-    if (window.empty())
-      return {};
-    for (const Axis &axis : window)
-      for (const Term &term : {axis.offset, axis.size, axis.stride})
-        if (term.symbol)
-          draft.mentionSymbol(term.symbol);
-    const planning::List<Axis> axes{tables.axisPool.size(), detail::count(window)};
-    tables.axisPool.append(window);
-    return tables.windows.add({axes});
   }
 
   planning::Draft &draft;

@@ -57,6 +57,8 @@ struct ValuePlan {
   bool seesOriginal = false;
   /// Its origin is unknown, or its function keeps its tensors, so the host may leave it a tensor.
   bool mayStayTensor = true;
+  /// For a new, undefined result: each op that names it gets other memory, so it needs no buffer.
+  bool isUnused = false;
 };
 
 /// One operand that is not in place, or one result that is saved or has a home.
@@ -94,11 +96,20 @@ struct Outcome {
   PlanOptions options;
   Choices choices;
   Types types;
-  Table<OpId, bool> needsWork; ///< See `Plan::leavesAlone`.
-  std::shared_ptr<const Aliasing> aliasing;
+  Table<OpId, bool> needsWork;   ///< See `Plan::leavesAlone`.
+  Table<ValueId, bool> isUnused; ///< See `ValuePlan`.
   /// The first use of each function that cannot be honoured. Choices and types are still complete.
   Vector<SharedDiagnostic> refusals;
   std::size_t numWrites = 0;
+
+  /// Whether the op of `use` needs anything of the operand's own buffer, if only its sizes.
+  bool needsOriginal(UseId use) const {
+    const Tables &tables = description.tables();
+    const UseChoice &choice = choices.uses[use];
+    return choice.placement == Placement::InPlace || choice.readsOriginal() ||
+           !tables.valueOf(use).isTensor() || !tables.valueOf(use).type.hasStaticShape() ||
+           tables[use].flows;
+  }
 };
 
 } // namespace planning
@@ -109,7 +120,9 @@ class Plan {
 public:
   /// The plan that knows nothing.
   Plan() = default;
-  explicit Plan(std::shared_ptr<const planning::Outcome> outcome) : held(std::move(outcome)) {}
+  explicit Plan(std::shared_ptr<const planning::Outcome> outcome,
+                std::shared_ptr<const planning::Aliasing> places = {})
+      : held(std::move(outcome)), aliasing(std::move(places)) {}
 
   /// The buffer type of a tensor.
   Result<MemRefType> typeOf(Token value) const {
@@ -132,7 +145,8 @@ public:
             choice.forwarded ? std::optional(tables()[choice.forwarded].operand) : std::nullopt,
             choice.savedFrom ? held->types.beforeSaving.lookup(id) : MemRefType(),
             choice.seesOriginal,
-            tables().mayStayTensor(id)};
+            tables().mayStayTensor(id),
+            held->isUnused[id]};
   }
 
   OperandPlan operand(Token op, std::uint32_t index) const {
@@ -146,8 +160,8 @@ public:
             choice.isRefilled};
   }
 
-  /// True if the op gets each operand's own buffer as it is, its results are neither saved nor
-  /// forwarded, and nothing is allocated before it. It is so for most ops, and quick to ask.
+  /// True if the op gets each operand's own buffer as it is, its results are not saved, forwarded
+  /// or unused, and nothing is allocated before it. It is so for most ops, and quick to ask.
   bool leavesAlone(Token op) const {
     const planning::OpId id = held ? tables().opByToken.lookup(op) : planning::OpId();
     return held && (!id || !held->needsWork[id]);
@@ -188,18 +202,24 @@ public:
 
   /// False only if the buffers of two tensors are certain not to overlap.
   bool mayAlias(Token a, Token b) const {
-    return !find(a) || !find(b) || held->aliasing->mayAlias(find(a), find(b));
+    return !aliasing || !find(a) || !find(b) || aliasing->mayAlias(find(a), find(b));
   }
   /// True only if they are certain to be the same buffer.
   bool areEquivalent(Token a, Token b) const {
-    return find(a) && find(b) && held->aliasing->areEquivalent(find(a), find(b));
+    return aliasing && find(a) && find(b) && aliasing->areEquivalent(find(a), find(b));
   }
   /// Whether its buffer may be written at all.
   bool isWritable(Token tensor) const {
-    return find(tensor) && held->aliasing->isWritable(find(tensor));
+    return aliasing && find(tensor) && aliasing->isWritable(find(tensor));
   }
   /// Whether anything may read its contents.
-  bool isRead(Token tensor) const { return !find(tensor) || held->aliasing->isRead(find(tensor)); }
+  bool isRead(Token tensor) const {
+    return !aliasing || !find(tensor) || aliasing->isRead(find(tensor));
+  }
+
+  /// The same plan, with only the safe answers to the four questions above. It lets go of what they
+  /// need, which is about half of a plan's memory.
+  Plan withoutAliasing() const { return Plan(held); }
 
   /// Whether a host would break the plan if it copied an operand of its own accord: a result lies
   /// in that buffer, and something may count on that. It takes linear time.
@@ -281,6 +301,7 @@ private:
   }
 
   std::shared_ptr<const planning::Outcome> held;
+  std::shared_ptr<const planning::Aliasing> aliasing;
 };
 
 } // namespace bufinfer

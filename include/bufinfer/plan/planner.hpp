@@ -47,9 +47,10 @@ public:
         outcome->refusals.push_back(placed->refusals[function]);
     }
     outcome->choices = std::move(placed->choices);
+    markUnused();
     markWork();
-    outcome->aliasing = detail::makeShared<PlacedAliasing>(std::move(survey), std::move(placed));
-    return Plan(std::move(outcome));
+    return Plan(std::move(outcome),
+                detail::makeShared<PlacedAliasing>(std::move(survey), std::move(placed)));
   }
 
 private:
@@ -64,7 +65,7 @@ private:
     placed = detail::makeShared<Placed>(*survey);
     Round(*survey, options, constraints, *placed).run(order);
     for (const UseId use : constraints.pinnedUses()) {
-      UseChoice &choice = placed->choices.uses[use];
+      UseChoice &choice = placed->choices.uses.edit(use);
       if (!survey->timeline.eventOf(use)) // No walk comes to a block that cannot be reached.
         choice = {Placement::Copied, constraints.pinOf(use).reason};
       choice.isForeseen = constraints.pinOf(use).isForeseen;
@@ -74,6 +75,23 @@ private:
       outcome->types = Fit(tables, costs, placed->choices, options, constraints).run();
     }
     return constraints.size() == known;
+  }
+
+  BUFINFER_HOT void markUnused() {
+    const Choices &choices = outcome->choices;
+    outcome->isUnused.reset(tables.values.size());
+    for (const ValueId id : tables.values.ids()) {
+      const Value &value = tables[id];
+      if (!value.undefined || value.origin != Origin::Fresh || !value.isTensor() ||
+          choices.values[id].allocatedBefore || !value.type.hasStaticShape())
+        continue;
+      UseId use = value.lastUse;
+      while (use && !outcome->needsOriginal(use))
+        use = tables[use].previous;
+      outcome->isUnused[id] = !use;
+    }
+    for (const HomeId home : choices.homes.ids())
+      outcome->isUnused[choices.homes[home].base] = false;
   }
 
   BUFINFER_HOT void markWork() {
@@ -87,7 +105,7 @@ private:
         needsWork[tables[use].op] = true;
     for (const ValueId value : tables.values.ids()) {
       const ValueChoice &choice = choices.values[value];
-      if (choice.savedFrom || choice.forwarded)
+      if (choice.savedFrom || choice.forwarded || outcome->isUnused[value])
         needsWork[tables[value].op] = true;
       if (choice.allocatedBefore)
         needsWork[choice.allocatedBefore] = true;

@@ -102,8 +102,8 @@ private:
       out += " goes to ";
       putEach(tables[block.successors], [&](BlockId next) { put({"^", next.index}); });
     }
-    putIf(op.runs == Runs::Repeatedly, " repeats");
-    putIf(op.runs == Runs::InParallel, " in parallel");
+    putIf(tables.runsOf(op) == Runs::Repeatedly, " repeats");
+    putIf(tables.runsOf(op) == Runs::InParallel, " in parallel");
     for (RegionId region = op.firstRegion; region; region = tables[region].next)
       printRegion(region, indent);
     out += "\n";

@@ -206,8 +206,6 @@ struct Op {
   RegionId firstRegion{};
   /// Of a call. Its uses and results match the callee's parameters and results one by one.
   FunctionId callee{};
-  Runs runs = Runs::Once;
-  bool endsBlock = false; ///< Stated by the host. A branch or a yield ends its block in any case.
 };
 
 struct Block {
@@ -218,6 +216,8 @@ struct Block {
   OpId lastOp{};
   List<ValueId> arguments{};
   List<BlockId> successors{};
+  /// The host says that no op can follow this one. A branch or a yield ends its block in any case.
+  OpId terminator{};
 };
 
 struct Region {
@@ -225,6 +225,7 @@ struct Region {
   OpId op{}; ///< Null for the body of a function.
   RegionId next{};
   BlockId entry{};
+  Runs runs = Runs::Once; ///< The same for all regions of one op.
   /// The symbols that count its runs. Together they differ in any two runs.
   List<SymbolId> counters{};
 };
@@ -290,6 +291,11 @@ struct Tables {
   const Symbol &operator[](SymbolId id) const { return symbols[id]; }
 
   FunctionId functionOf(OpId op) const { return regions[blocks[ops[op].block].region].function; }
+  Runs runsOf(const Op &op) const {
+    return op.firstRegion ? regions[op.firstRegion].runs : Runs::Once;
+  }
+  Runs runsOf(OpId op) const { return runsOf(ops[op]); }
+  bool isTerminator(OpId op) const { return blocks[ops[op].block].terminator == op; }
   const Value &valueOf(UseId use) const { return values[uses[use].value]; }
   /// What reaches a value of origin `Flow` or `Returned`, in the order of the description.
   Span<Flow> flowsInto(ValueId value) const { return flows[value.index]; }

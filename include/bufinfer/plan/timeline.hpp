@@ -19,14 +19,17 @@ struct Event {
     OpStart, ///< The events of its regions follow.
     OpEnd,
     Block,
-    CycleEnd, ///< Of the loop `ended`.
+    CycleEnd, ///< Of the loop `ended()`.
     Mark,     ///< The start of a cycle of blocks, or the start or end of a function.
   };
 
+  // Each of these is null for an event of another kind.
+  OpId op() const { return {kind <= Kind::OpEnd ? subject : kNone}; }
+  BlockId block() const { return {kind == Kind::Block ? subject : kNone}; }
+  LoopId ended() const { return {kind == Kind::CycleEnd ? subject : kNone}; }
+
   Kind kind = Kind::Mark;
-  OpId op{};
-  BlockId block{};
-  LoopId ended{};
+  std::uint32_t subject = kNone;
   LoopId loop{}; ///< The innermost one around it.
   std::uint32_t secondClock = 0;
 };
@@ -123,7 +126,7 @@ private:
 
   void openLoop(EventId start, OpId op) {
     const Loop &outer = (*this)[current];
-    const bool isParallel = op && tables[op].runs == Runs::InParallel;
+    const bool isParallel = op && tables.runsOf(op) == Runs::InParallel;
     const LoopId made = loops.add({.start = start,
                                    .op = op,
                                    .parent = current,
@@ -149,27 +152,27 @@ private:
   }
 
   void visit(BlockId block) {
-    blockEvents[block] = emit({.kind = Event::Kind::Block, .block = block});
+    blockEvents[block] = emit({Event::Kind::Block, block.index});
     for (OpId op = tables[block].firstOp; op; op = tables[op].next) {
       if (tables[op].firstRegion) {
         visitRegions(op);
       } else {
-        const EventId event = emit({.kind = Event::Kind::Op, .op = op});
+        const EventId event = emit({Event::Kind::Op, op.index});
         opEvents[op] = {event, event};
       }
     }
   }
 
   BUFINFER_APART void visitRegions(OpId op) {
-    const EventId start = emit({.kind = Event::Kind::OpStart, .op = op});
-    const bool repeats = tables[op].runs != Runs::Once;
+    const EventId start = emit({Event::Kind::OpStart, op.index});
+    const bool repeats = tables.runsOf(op) != Runs::Once;
     if (repeats)
       openLoop(start, op);
     for (RegionId region = tables[op].firstRegion; region; region = tables[region].next)
       visit(region);
     if (repeats)
       closeLoop();
-    const EventId end = emit({.kind = Event::Kind::OpEnd, .op = op});
+    const EventId end = emit({Event::Kind::OpEnd, op.index});
     opEvents[op] = {start, end};
     for (RegionId region = tables[op].firstRegion; region && !repeats;) {
       const EventId begin = startOf(tables[region].entry);
@@ -191,7 +194,7 @@ private:
       else if (piece.kind == Kind::Block)
         visit(order.blockOf(piece.node));
       else
-        emit({.kind = Event::Kind::CycleEnd, .ended = closeLoop()});
+        emit({Event::Kind::CycleEnd, closeLoop().index});
       spans[piece.node][static_cast<std::size_t>(piece.kind)] = {begin, events.next()};
       if (order.leavesItsCycle(piece))
         exits.push_back({current, {events.size() - 1}});

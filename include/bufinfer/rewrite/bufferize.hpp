@@ -22,8 +22,9 @@ struct Bufferized {
   }
 };
 
-/// Builds the module that an analysis has planned. `ops` says how to allocate and copy.
-BUFINFER_API Result<Bufferized> bufferize(const Analysis &analysis, const BufferOps &ops);
+/// Builds the module that an analysis has planned. `ops` says how to allocate and copy. If the
+/// analysis is moved in, its memory is given back as early as it can be.
+BUFINFER_API Result<Bufferized> bufferize(Analysis analysis, const BufferOps &ops);
 
 /// Builds a new module; the input is never changed.
 BUFINFER_API Result<Bufferized> bufferize(const Module &module, const Options &options,
@@ -38,8 +39,8 @@ BUFINFER_API Result<Bufferized> bufferize(const Module &module, const Options &o
 
 namespace bufinfer {
 
-BUFINFER_API Result<Bufferized> bufferize(const Analysis &analysis, const BufferOps &ops) {
-  const Decisions &decisions = analysis.decisions();
+BUFINFER_API Result<Bufferized> bufferize(Analysis analysis, const BufferOps &ops) {
+  Decisions decisions = analysis.decisions().withoutAliasing();
   const detail::Storage *input = decisions.storage().get();
   if (!input)
     return detail::errorOf("the analysis has failed");
@@ -52,22 +53,22 @@ BUFINFER_API Result<Bufferized> bufferize(const Analysis &analysis, const Buffer
   if (const std::int64_t bytes = analysis.options().bufferAlignment;
       bytes < 0 || (bytes & (bytes - 1)) != 0)
     return detail::errorOf("Options::bufferAlignment must be a power of two, or 0");
+  const Options options = analysis.options();
+  analysis = {};
   Bufferized result{Module(static_cast<const detail::Heritage &>(*input))};
-  detail::Driver driver(decisions, result.module, analysis.options(), ops);
-  if (const Status status = driver.run(); !status)
+  Status status = detail::Driver(decisions, result.module, options, ops).run(result.values);
+  decisions = {};
+  if (status && options.freesBuffers())
+    status = detail::deallocate(result.module, options, ops, result.values);
+  if (!status)
     return status.sharedError();
-  result.values = driver.takeValues();
-  if (const Options &options = analysis.options(); options.freesBuffers())
-    if (const Status status = detail::deallocate(result.module, options, ops, result.values);
-        !status)
-      return status.sharedError();
   return result;
 }
 
 BUFINFER_API Result<Bufferized> bufferize(const Module &module, const Options &options,
                                           const BufferOps &ops) {
-  const Result<Analysis> analysis = analyze(module, options);
-  return analysis ? bufferize(*analysis, ops) : analysis.sharedError();
+  Result<Analysis> analysis = analyze(module, options);
+  return analysis ? bufferize(std::move(*analysis), ops) : analysis.sharedError();
 }
 
 } // namespace bufinfer

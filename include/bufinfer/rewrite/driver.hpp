@@ -22,15 +22,15 @@ public:
     }
   }
 
-  Status run() {
+  /// `buffers` gets the new value of each old one.
+  Status run(Vector<ValueId> &buffers) {
     table = block();
     rewriteOps(Block(&input, {0}), {});
     if (!error)
       finishModule();
+    buffers = std::move(values);
     return error;
   }
-
-  Vector<ValueId> takeValues() { return std::move(values); }
 
   Type typeOf(Value old) override { return old.type().isTensor() ? predict(old) : old.type(); }
 
@@ -195,7 +195,10 @@ private:
 
   Value definedOrStandIn(Value old) {
     const Value now = mapped(old);
-    return now ? now : standInFor(old);
+    if (now)
+      return now;
+    // An op's rewrite may look up a tensor that the plan has not given it.
+    return isLeftOut(old.definingOp()) ? allocate(bufferTypeOf(old)) : standInFor(old);
   }
 
   BUFINFER_APART Value standInFor(Value old) {
@@ -231,6 +234,8 @@ private:
     const bool isPlain = decisions.plan().leavesAlone(tokenOf(op));
     if (!isPlain)
       allocateEarly(op);
+    if (!isPlain && isLeftOut(op))
+      return checkBufferable(op.result());
     if (op.has(kSealedRegions))
       prepareSealed(op);
     // An op that can have no values, such as a global, may hold a tensor in an attribute.
@@ -257,6 +262,12 @@ private:
     for (std::uint32_t i = firstReplaced; i < replaced.size() && !error; ++i)
       replaceResult(replaced[i]);
     replaced.dropTo(firstReplaced);
+  }
+
+  /// Whether all that the op does is to allocate a buffer which the plan does not need.
+  bool isLeftOut(Op op) const {
+    return op.has(kPlacesResult) && op.operands().empty() && op.numRegions() == 0 &&
+           op.results().size() == 1 && decisions.of(op.result()).isUnused;
   }
 
   BUFINFER_APART void allocateEarly(Op op) {
@@ -337,14 +348,19 @@ private:
   /// The new buffer of an operand that is not in place.
   BUFINFER_APART Value replacement(Use use, const OperandPlan &planned) {
     const Value old = use.value();
-    if (!planned.home && !planned.isRefilled)
-      return duplicate(use, lookup(old), planned.type, planned.placement);
-    const Value made = planned.home
-                           ? enter(planned.home)
-                           : duplicate(use, lookup(old), planned.type, Placement::Allocated);
+    const bool isRead = planned.placement == Placement::Copied && !planned.isRefilled;
+    Value made;
+    if (planned.home)
+      made = enter(planned.home);
+    else if (!isRead && planned.type.hasStaticShape())
+      made = allocate(planned.type);
+    else if (isRead)
+      return duplicate(use, lookup(old), planned.type, Placement::Copied);
+    else
+      made = duplicate(use, lookup(old), planned.type, Placement::Allocated);
     if (planned.isRefilled)
       refill(old.owner(), made);
-    else if (planned.placement == Placement::Copied)
+    else if (isRead)
       copyTensor(old, lookup(old), made);
     return cast(made, planned.type);
   }

@@ -42,8 +42,8 @@ public:
     items.resize(added.size());
     for (std::size_t i = 0; i < added.size(); ++i)
       items[keys[i]] = added[i];
-    keys.clear();
-    added.clear();
+    keys = {};
+    added = {};
   }
 
   /// After `sort`: puts one list that is not empty in ascending order.

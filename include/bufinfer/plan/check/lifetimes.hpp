@@ -104,7 +104,7 @@ private:
       current = op;
       perform(lifetimes.before(tables[op].token), frame);
       prepare(op, frame);
-      if (!tables[op].next && isTerminator(tables[op])) {
+      if (!tables[op].next && isTerminator(op)) {
         // On tensors, the ops inside a terminator are inserts, which become copies ahead of it.
         if (plan && tables[op].firstRegion)
           execute(op, frame);
@@ -119,11 +119,12 @@ private:
     return {};
   }
 
-  bool isTerminator(const Op &op) const {
+  bool isTerminator(OpId id) const {
+    const Op &op = tables[id];
     bool passes = false;
     for (const UseId use : op.uses)
       passes = passes || tables[use].flows;
-    return op.endsBlock || tables[op.block].successors.size != 0 ||
+    return tables.isTerminator(id) || tables[op.block].successors.size != 0 ||
            (passes && !op.firstRegion && op.results.size == 0);
   }
 
@@ -307,7 +308,7 @@ private:
     for (RegionId region = op.firstRegion; region; region = tables[region].next)
       regions.push_back(region);
     pass(id, op.uses, lifetimes.extraOperands(op.token), frame);
-    if (op.runs == Runs::Once) {
+    if (tables.runsOf(op) == Runs::Once) {
       enter(regions[paths.choose(id, Question::Region, regions.size())], frame);
     } else {
       // A loop of several regions ends after its first, as a `while` does.

@@ -193,9 +193,9 @@ private:
         stillRead.push_back({use, machine.given[use]}).second.since = machine.memory.now();
     const bool sharesOutputs = defineSharedOutputs(op);
     OpId last;
-    if (op.runs == Runs::InParallel)
+    if (tables.runsOf(op) == Runs::InParallel)
       last = runThreads(id);
-    else if (op.runs == Runs::Repeatedly)
+    else if (tables.runsOf(op) == Runs::Repeatedly)
       last = runLoop(id);
     else
       last = runOneRegion(id, sharesOutputs);

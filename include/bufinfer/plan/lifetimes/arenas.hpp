@@ -85,7 +85,7 @@ private:
 
   RegionId scopeOf(BlockId block) const {
     RegionId region = program[block].region;
-    while (program[region].op && program[program[region].op].runs != Runs::InParallel)
+    while (program[region].op && program[region].runs != Runs::InParallel)
       region = program[program[program[region].op].block].region;
     return region;
   }

@@ -89,7 +89,7 @@ private:
 
   bool endsBlock(OpId id) const {
     const Op &op = program[id];
-    if (op.endsBlock || program[op.block].successors.size != 0)
+    if (program.isTerminator(id) || program[op.block].successors.size != 0)
       return true;
     if (op.firstRegion || op.results.size != 0)
       return false;
@@ -102,10 +102,10 @@ private:
   /// What ends with an op and may flow into its results is given to its regions.
   void walkRegions(OpId id, Frame &frame, std::uint32_t firstExpired) {
     const Op &op = program[id];
-    const bool isLoop = op.runs == Runs::Repeatedly;
+    const bool isLoop = program.runsOf(op) == Runs::Repeatedly;
     bool takes = isLoop;
     for (const ValueId result : program[op.results])
-      takes = takes || (op.runs == Runs::Once && roots.isMerge(result));
+      takes = takes || (program.runsOf(op) == Runs::Once && roots.isMerge(result));
     for (RegionId region = op.firstRegion; region && !isLoop; region = program[region].next)
       takes = takes && clock.blocksOf(region).size() == 1;
     for (const UseId use : op.uses) {

@@ -15,88 +15,91 @@ template <class Change> class RangeTree {
 public:
   RangeTree() = default;
   explicit RangeTree(Span<std::int64_t> row)
-      : width(std::bit_ceil(static_cast<std::uint32_t>(row.size()))),
-        nodes(std::size_t{2} * width) {
-    for (std::size_t i = 0; i < row.size(); ++i)
-      nodes[width + i].greatest = row[i];
+      : width(std::bit_ceil(static_cast<std::uint32_t>(row.size()))), most(std::size_t{2} * width),
+        changes(width) {
+    std::copy(row.begin(), row.end(), most.begin() + width);
     for (std::uint32_t node = width; node-- > 1;)
       refresh(node);
   }
 
+  // Both climb from the two ends of the range until they meet. The siblings that they pass on the
+  // inner side make up the rest of it.
+
   void change(std::uint32_t first, std::uint32_t last, std::int64_t by) {
-    if (first <= last)
-      change({1, 0, width - 1}, first, last, by);
-  }
-  /// 0 for an empty range.
-  std::int64_t greatest(std::uint32_t first, std::uint32_t last) const {
-    return first <= last ? greatest({1, 0, width - 1}, first, last) : 0;
+    if (first > last)
+      return;
+    std::uint32_t left = width + first;
+    std::uint32_t right = width + last;
+    apply(left, by);
+    if (right != left)
+      apply(right, by);
+    while (left / 2 != right / 2) {
+      if (left % 2 == 0)
+        apply(left + 1, by);
+      if (right % 2 == 1)
+        apply(right - 1, by);
+      refresh(left /= 2);
+      refresh(right /= 2);
+    }
+    while ((left /= 2) != 0)
+      refresh(left);
   }
 
-  /// Lists the positions up to `last` whose number is above `floor`. False if it stopped at `most`.
-  bool listAbove(std::int64_t floor, std::uint32_t last, std::uint32_t most,
+  /// 0 for an empty range.
+  std::int64_t greatest(std::uint32_t first, std::uint32_t last) const {
+    if (first > last)
+      return 0;
+    std::uint32_t left = width + first;
+    std::uint32_t right = width + last;
+    std::int64_t onLeft = most[left];
+    std::int64_t onRight = most[right];
+    for (; left / 2 != right / 2; left /= 2, right /= 2) {
+      onLeft =
+          Change()(std::max(onLeft, left % 2 == 0 ? most[left + 1] : onLeft), changes[left / 2]);
+      onRight = Change()(std::max(onRight, right % 2 == 1 ? most[right - 1] : onRight),
+                         changes[right / 2]);
+    }
+    std::int64_t both = std::max(onLeft, onRight);
+    while ((left /= 2) != 0)
+      both = Change()(both, changes[left]);
+    return both;
+  }
+
+  /// Lists the positions up to `last` whose number is above `floor`. False if it stopped at
+  /// `limit`.
+  bool listAbove(std::int64_t floor, std::uint32_t last, std::uint32_t limit,
                  detail::Vector<std::uint32_t> &list) const {
-    return listAbove({1, 0, width - 1}, 0, floor, last, most, list);
+    const auto visit = [&](const auto &self, std::uint32_t node, std::uint32_t size,
+                           std::int64_t above) -> bool {
+      const std::uint32_t first = (node * size) - width;
+      if (first > last || Change()(most[node], above) <= floor)
+        return true;
+      if (size == 1) {
+        list.push_back(first);
+        return list.size() < limit;
+      }
+      above = Change()(changes[node], above);
+      return self(self, 2 * node, size / 2, above) && self(self, (2 * node) + 1, size / 2, above);
+    };
+    return visit(visit, 1, width, 0);
   }
 
 private:
-  struct Node {
-    std::int64_t greatest = 0;
-    std::int64_t change = 0; ///< Of all below it. It is part of `greatest`.
-  };
-
-  struct Part {
-    std::uint32_t node;
-    std::uint32_t first;
-    std::uint32_t last;
-
-    Part left() const { return {2 * node, first, (first + last) / 2}; }
-    Part right() const { return {(2 * node) + 1, ((first + last) / 2) + 1, last}; }
-  };
+  void apply(std::uint32_t node, std::int64_t by) {
+    most[node] = Change()(most[node], by);
+    if (node < width)
+      changes[node] = Change()(changes[node], by);
+  }
 
   void refresh(std::size_t node) {
-    nodes[node].greatest = Change()(
-        std::max(nodes[2 * node].greatest, nodes[(2 * node) + 1].greatest), nodes[node].change);
+    most[node] = Change()(std::max(most[2 * node], most[(2 * node) + 1]), changes[node]);
   }
 
-  void change(Part part, std::uint32_t first, std::uint32_t last, std::int64_t by) {
-    if (first <= part.first && part.last <= last) {
-      Node &node = nodes[part.node];
-      node = {Change()(node.greatest, by), Change()(node.change, by)};
-      return;
-    }
-    if (first <= part.left().last)
-      change(part.left(), first, last, by);
-    if (last >= part.right().first)
-      change(part.right(), first, last, by);
-    refresh(part.node);
-  }
-
-  std::int64_t greatest(Part part, std::uint32_t first, std::uint32_t last) const {
-    if (first <= part.first && part.last <= last)
-      return nodes[part.node].greatest;
-    std::int64_t below = INT64_MIN;
-    if (first <= part.left().last)
-      below = greatest(part.left(), first, last);
-    if (last >= part.right().first)
-      below = std::max(below, greatest(part.right(), first, last));
-    return Change()(below, nodes[part.node].change);
-  }
-
-  bool listAbove(Part part, std::int64_t above, std::int64_t floor, std::uint32_t last,
-                 std::uint32_t most, detail::Vector<std::uint32_t> &list) const {
-    if (part.first > last || Change()(nodes[part.node].greatest, above) <= floor)
-      return true;
-    if (part.first == part.last) {
-      list.push_back(part.first);
-      return list.size() < most;
-    }
-    above = Change()(nodes[part.node].change, above);
-    return listAbove(part.left(), above, floor, last, most, list) &&
-           listAbove(part.right(), above, floor, last, most, list);
-  }
-
+  /// Node 1 is the root, node `n` has the children `2n` and `2n + 1`, and the row starts at
+  /// `width`.
   std::uint32_t width = 0;
-  detail::Vector<Node> nodes;
+  detail::Vector<std::int64_t> most;    ///< The greatest number below each node, with its change.
+  detail::Vector<std::int64_t> changes; ///< Of all that is below each inner node.
 };
 
 struct Add {

@@ -109,10 +109,7 @@ public:
   }
 
   /// Whether the op needs anything of the operand's own buffer.
-  bool needsOriginal(UseId use) const {
-    return !isReplaced(use) || plan->choices.uses[use].readsOriginal() ||
-           !program.valueOf(use).type.hasStaticShape() || program[use].flows;
-  }
+  bool needsOriginal(UseId use) const { return !plan || plan->needsOriginal(use); }
   struct HomeOfValue {
     ValueId base{};
     OpId op{};

@@ -53,8 +53,8 @@ private:
       if (!op.firstRegion)
         continue;
       Vector<Slot> temporaries;
-      Vector<Slot> *inner = op.runs == Runs::Once ? hoistable : nullptr;
-      if (op.runs == Runs::Repeatedly && op.token && !op.endsBlock)
+      Vector<Slot> *inner = program.runsOf(op) == Runs::Once ? hoistable : nullptr;
+      if (program.runsOf(op) == Runs::Repeatedly && op.token && !program.isTerminator(id))
         inner = &temporaries;
       for (RegionId region = op.firstRegion; region; region = program[region].next)
         place(region, inner);

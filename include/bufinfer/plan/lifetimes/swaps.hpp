@@ -36,7 +36,7 @@ private:
   Loop loopOf(RootId carried) const {
     const BlockId body = roots[carried].block;
     Loop loop{.op = program[program[body].region].op, .carried = carried};
-    if (!loop.op || program[loop.op].runs != Runs::Repeatedly)
+    if (!loop.op || program.runsOf(loop.op) != Runs::Repeatedly)
       return {};
     BlockId head = body;
     Span<Flow> flows = program.flowsInto(roots[carried].value);

@@ -148,7 +148,7 @@ private:
     case Summary::Alias::Fresh:
       return from.readOnly ? places.constant(type) : state.newBuffer(type);
     case Summary::Alias::Same:
-      state.choices.values[result].forwarded = argument;
+      state.choices.values.edit(result).forwarded = argument;
       return state.worksOn[argument];
     case Summary::Alias::Within:
       return partOrClone(state.worksOn[argument], from.readOnly);

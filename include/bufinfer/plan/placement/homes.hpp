@@ -137,8 +137,8 @@ private:
   PlaceId moveIn(Newcomer newcomer, PlaceId place, Home home) {
     home.resident = newcomer;
     const HomeId id = state.choices.homes.add(home);
-    (newcomer.use ? state.choices.uses[newcomer.use].home
-                  : state.choices.values[newcomer.result].home) = id;
+    (newcomer.use ? state.choices.uses.edit(newcomer.use).home
+                  : state.choices.values.edit(newcomer.result).home) = id;
     conflicts.accept(written, newcomer.use ? newcomer.use : home.cause);
     return place;
   }
@@ -168,7 +168,7 @@ private:
     if (route.anchor)
       anchored[route.anchor] = true;
     if (sparing)
-      state.choices.uses[sparing].spared = sparedWindow;
+      state.choices.uses.edit(sparing).spared = sparedWindow;
     const List<HomeStep> list{state.choices.stepPool.size(), steps.size()};
     state.choices.stepPool.append(steps);
     promises.push_back({newcomer, destination});
@@ -179,7 +179,7 @@ private:
   void allocateEarly(ValueId result, OpId op) {
     while (tables[op].block != tables[tables[result].op].block)
       op = tables[tables[tables[op].block].region].op;
-    state.choices.values[result].allocatedBefore = op;
+    state.choices.values.edit(result).allocatedBefore = op;
     state.placed.placeOf[result] = earlyPlace;
   }
 

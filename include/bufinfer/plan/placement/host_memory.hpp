@@ -83,7 +83,7 @@ public:
     const PlaceId source = dest.inserted ? state.worksOn[dest.inserted] : PlaceId();
     const PlaceId whole = source ? placeOf(dest.value, dest.exclusive) : PlaceId();
     if (places.coincide(source, places.window(whole, state.survey.partWrittenBy(use)))) {
-      state.choices.uses[dest.inserted].isAlreadyThere = true;
+      state.choices.uses.edit(dest.inserted).isAlreadyThere = true;
       return;
     }
     const MemoryId memory = classes.classOf(dest.value);
@@ -142,7 +142,7 @@ private:
     if (!tensors)
       return;
     places.noteChange(tensors, state.now);
-    savings.saveTensorsIn(tensors, timeline[state.now].op, [&](UseId exposure) {
+    savings.saveTensorsIn(tensors, timeline[state.now].op(), [&](UseId exposure) {
       return classes.classOf(tables[exposure].result) == through;
     });
   }

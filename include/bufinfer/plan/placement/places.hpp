@@ -16,6 +16,15 @@ namespace bufinfer::planning {
 using PlaceId = Id<struct Place>;
 using BufferId = Id<struct Buffer>;
 
+/// A type that is only ever compared, in half the room.
+struct ShapeId {
+  ShapeId() = default;
+  ShapeId(Type type) : id(type.id()) {}
+  friend bool operator==(ShapeId, ShapeId) = default;
+
+  std::uint32_t id = 0;
+};
+
 struct Place {
   enum class Kind : std::uint8_t {
     Whole,    ///< All of its buffer.
@@ -35,7 +44,7 @@ struct Place {
   PlaceId firstChild{}; ///< The first that can be asked for again; `Places` hashes the others.
   PartId part{};
   HoleId holes{};
-  Type shape{}; ///< The tensor type by which its windows count, if that is known.
+  ShapeId shape{}; ///< The tensor type by which its windows count, if that is known.
 };
 
 /// What has been done to a buffer.
@@ -60,25 +69,19 @@ struct Buffer {
   EventId born{0};
   /// Threads that started before this event do not share it.
   EventId claimed = born;
-  bool isVague = false;
-  bool isBorrowed = false;   ///< An iter_arg whose loop does not own it, and so cannot write it.
-  bool isVisible = false;    ///< It may be an argument or a buffer of the host: others see writes.
-  bool isHostMemory = false; ///< It may be a buffer of the host.
-  bool takesResults = true;  ///< Once it is dead, a new buffer may live in it.
-  bool mayOverlapItself = false; ///< It may be a view whose elements overlap each other.
-  bool keepsResults =
+  bool isVague : 1 = false;
+  bool isBorrowed : 1 = false; ///< An iter_arg whose loop does not own it, and so cannot write it.
+  bool isVisible : 1 = false; ///< It may be an argument or a buffer of the host: others see writes.
+  bool isHostMemory : 1 = false;     ///< It may be a buffer of the host.
+  bool takesResults : 1 = true;      ///< Once it is dead, a new buffer may live in it.
+  bool mayOverlapItself : 1 = false; ///< It may be a view whose elements overlap each other.
+  bool keepsResults : 1 =
       false; ///< What is written into it stays there: it asked to be its own buffer.
   PlaceId whole{};
   /// Of an iter_arg or a shared output whose loop has ended: the place that it really was.
   PlaceId settled{};
   Marks marks{};
-
-  // For the union-find of groups. All but `mergedInto` count only in a group's leader.
-  BufferId mergedInto{};
-  std::uint32_t groupSize = 1;
-  EventId lastWriteInGroup{0};
-  Marks anyMemberMarks{}; ///< Of all members together.
-  Marks vagueMarks{};     ///< Of its vague members, and so possibly of any other.
+  BufferId mergedInto{}; ///< For the union-find of groups.
 
   /// Takes on what others may see of `source`.
   void standFor(const Buffer &source) {
@@ -87,6 +90,14 @@ struct Buffer {
     takesResults = takesResults && source.takesResults;
     keepsResults = keepsResults || source.keepsResults;
   }
+};
+
+/// Most buffers stay alone, and never need one of these.
+struct Group {
+  std::uint32_t size = 1;
+  EventId lastChange{0};
+  Marks anyMemberMarks{}; ///< Of all members together, once it has several.
+  Marks vagueMarks{};     ///< Of its vague members, and so possibly of any other.
 };
 
 class Places {
@@ -174,7 +185,7 @@ public:
 
   /// At the end of its loop, the buffer of an iter_arg or a shared output turns out to be `real`.
   void settle(PlaceId whole, PlaceId real) {
-    if (buffers[groupOf(whole)].groupSize > 1)
+    if (groups.lookup(groupOf(whole)).size > 1)
       unite(whole, real);
     mark(real, {.mustBeReached = marksOf(whole).mustBeReached});
     bufferOf(whole).settled = real;
@@ -190,24 +201,26 @@ public:
   // What has happened to places.
 
   void mark(PlaceId place, const Marks &marks) {
-    Buffer &leader = buffers[groupOf(place)];
-    (bufferOf(place).isVague ? leader.vagueMarks : bufferOf(place).marks).add(marks);
-    leader.anyMemberMarks.add(marks);
+    Buffer &buffer = bufferOf(place);
+    const BufferId leader = groupOf(place);
+    (buffer.isVague ? groups[leader].vagueMarks : buffer.marks).add(marks);
+    if (groups.lookup(leader).size > 1)
+      groups[leader].anyMemberMarks.add(marks);
   }
   /// All that may have been done to the buffer of `place`.
   Marks marksOf(PlaceId place) const {
-    const Buffer &leader = buffers[groupOf(place)];
-    Marks all = bufferOf(place).isVague ? leader.anyMemberMarks : bufferOf(place).marks;
-    all.add(leader.vagueMarks);
+    const Group group = groups.lookup(groupOf(place));
+    Marks all = bufferOf(place).isVague ? group.anyMemberMarks : bufferOf(place).marks;
+    all.add(group.vagueMarks);
     return all;
   }
   /// Memory from outside a loop is written inside it.
   void noteChange(PlaceId place, EventId event) {
-    EventId &last = buffers[groupOf(place)].lastWriteInGroup;
+    EventId &last = groups[groupOf(place)].lastChange;
     last = std::max(last, event);
   }
   EventId lastChangeInGroup(PlaceId place) const {
-    return buffers[groupOf(place)].lastWriteInGroup;
+    return groups.lookup(groupOf(place)).lastChange;
   }
 
   // Questions.
@@ -307,7 +320,7 @@ private:
     const auto matches = [&](PlaceId id) {
       const Place &known = places[id];
       return known.parent == parent && known.kind == wanted.kind && known.part == wanted.part &&
-             known.holes == wanted.holes && (!wanted.shape || known.shape == wanted.shape);
+             known.holes == wanted.holes && (wanted.shape.id == 0 || known.shape == wanted.shape);
     };
     const auto make = [&] { return addBelow(parent, wanted); };
     const PlaceId first = places[parent].firstChild;
@@ -315,7 +328,7 @@ private:
       const PlaceId made = make();
       return places[parent].firstChild = made;
     }
-    const std::uint64_t key = wanted.part.index ^ wanted.holes.index ^ wanted.shape.id();
+    const std::uint64_t key = wanted.part.index ^ wanted.holes.index ^ wanted.shape.id;
     return matches(first)
                ? first
                : laterChildren.intern(detail::mixHash(parent.index, key << 32U), matches, make);
@@ -326,13 +339,15 @@ private:
     BufferId small = groupOf(b);
     if (large == small)
       return;
-    if (buffers[large].groupSize < buffers[small].groupSize)
+    if (groups[large].size < groups[small].size)
       std::swap(large, small);
-    Buffer &leader = buffers[large];
-    Buffer &former = buffers[small];
-    former.mergedInto = large;
-    leader.groupSize += former.groupSize;
-    leader.lastWriteInGroup = std::max(leader.lastWriteInGroup, former.lastWriteInGroup);
+    Group &leader = groups[large];
+    const Group &former = groups[small];
+    buffers[small].mergedInto = large;
+    leader.size += former.size;
+    leader.lastChange = std::max(leader.lastChange, former.lastChange);
+    leader.anyMemberMarks.add(buffers[large].marks);
+    leader.anyMemberMarks.add(buffers[small].marks);
     leader.anyMemberMarks.add(former.anyMemberMarks);
     leader.vagueMarks.add(former.vagueMarks);
     merges.push_back({large, small});
@@ -354,6 +369,7 @@ private:
 
   Table<PlaceId, Place> places;
   Table<BufferId, Buffer> buffers;
+  SparseTable<BufferId, Group> groups; ///< By leader.
   detail::HashTable<PlaceId> laterChildren;
   Vector<Union> merges;
   Vector<PlaceId> climbed;

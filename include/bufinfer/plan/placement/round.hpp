@@ -37,12 +37,12 @@ private:
   /// Forgets what an earlier sweep decided, and walks the function again.
   Summary replan(FunctionId function) {
     for (const UseId use : tables[function].uses)
-      placed.choices.uses[use] = {};
+      placed.choices.uses.edit(use) = {};
     for (const OpId op : tables[function].ops)
       for (const ValueId result : tables[tables[op].results]) {
-        placed.choices.values[result] = {};
+        placed.choices.values.edit(result) = {};
         if (tables[result].origin == Origin::SharedResult)
-          placed.choices.values[tables[result].partner] = {};
+          placed.choices.values.edit(tables[result].partner) = {};
       }
     destinations.forget(function);
     return plan(function);

@@ -16,7 +16,7 @@ public:
   BUFINFER_APART void open(Span<ValueId> arguments) {
     const OpId loop = tables[tables[arguments[0]].source].op;
     const Moment end = timeline.at(timeline.endOf(loop));
-    const bool isConcurrent = tables[loop].runs == Runs::InParallel;
+    const bool isConcurrent = tables.runsOf(loop) == Runs::InParallel;
     // The originals that threads read come first, so that no other output is filled in there.
     for (const ValueId argument : arguments) {
       const UseId init = tables[argument].source;
@@ -31,7 +31,7 @@ public:
       Output &output = outputs[argument];
       if (output.strayRead) {
         ++state.placed.numWrites[state.function];
-        state.choices.values[argument].seesOriginal = true;
+        state.choices.values.edit(argument).seesOriginal = true;
       }
       output.filled = output.strayRead ? state.copy(init, CopyReason::ThreadsRead, output.strayRead)
                                        : writes.decide(init);
@@ -54,7 +54,7 @@ public:
     const PlaceId inside = state.worksOn[dest] = outputs[into.value].inside;
     const PlaceId part = places.window(inside, windowOf(dest));
     if (places.coincide(from, part)) {
-      state.choices.uses[into.inserted].isAlreadyThere = true;
+      state.choices.uses.edit(into.inserted).isAlreadyThere = true;
       return;
     }
     // The inserts run in their order, so an earlier one may have changed the source.

@@ -40,20 +40,20 @@ private:
   void step(const Event &event) {
     switch (event.kind) {
     case Event::Kind::Block:
-      return enter(tables[event.block]);
+      return enter(tables[event.block()]);
     case Event::Kind::Op:
-      placeOperands(tables[event.op]);
-      return defineResults(tables[event.op]);
+      placeOperands(tables[event.op()]);
+      return defineResults(tables[event.op()]);
     case Event::Kind::OpStart:
-      placeOperands(tables[event.op]);
-      return keepOperands(event.op);
+      placeOperands(tables[event.op()]);
+      return keepOperands(event.op());
     case Event::Kind::OpEnd:
-      checkConditions(tables[event.op]);
+      checkConditions(tables[event.op()]);
       loops.close();
-      return defineResults(tables[event.op]);
+      return defineResults(tables[event.op()]);
     case Event::Kind::CycleEnd:
       loops.close();
-      return state.pending.leaveCycle(event.ended, state.now);
+      return state.pending.leaveCycle(event.ended(), state.now);
     case Event::Kind::Mark:
       return;
     }
@@ -129,7 +129,7 @@ private:
     state.placed.placeOf[id] = place;
     for (const UseId use : place ? tables[result.op].uses : IdRange<UseId>())
       if (tables[use].assembledInto == id)
-        state.choices.uses[use].isAlreadyThere =
+        state.choices.uses.edit(use).isAlreadyThere =
             places.coincide(state.worksOn[use], state.windowOf(use, place));
   }
 
@@ -280,7 +280,7 @@ private:
 
   /// A loop whose results are not its iter_args must still hand each iter_arg on to its result.
   void checkConditions(const Op &op) {
-    if (!state.options.requireEquivalentYields || op.runs != Runs::Repeatedly)
+    if (!state.options.requireEquivalentYields || tables.runsOf(op) != Runs::Repeatedly)
       return;
     const Span<ValueId> iterArgs = tables[tables[tables[op.firstRegion].entry].arguments];
     for (const ValueId id : tables[op.results]) {

@@ -62,7 +62,7 @@ public:
   /// A tensor lives in `place` from now on, and its reads are pending there.
   BUFINFER_HOT void define(ValueId value, PlaceId place) {
     if (const OpId write = constraints.savedFrom(value)) {
-      choices.values[value].savedFrom = write;
+      choices.values.edit(value).savedFrom = write;
       place = copyOf(place, tables[value].type);
       homeOf[value] = {};
     }
@@ -87,7 +87,7 @@ public:
 
   /// Notes that an operand is not in place.
   void decide(UseId use, CopyReason reason, UseId conflict) {
-    UseChoice &choice = choices.uses[use];
+    UseChoice &choice = choices.uses.edit(use);
     choice.placement = survey.isNeeded(use) ? Placement::Copied : Placement::Allocated;
     choice.reason = reason;
     choice.isRefilled = survey[use].isRefilled;

@@ -58,7 +58,7 @@ public:
     const UseId source = tables[dest].inserted;
     const PlaceId part = places.window(state.worksOn[dest], survey.partWrittenBy(dest));
     if (places.coincide(state.worksOn[source], part))
-      state.choices.uses[source].isAlreadyThere = true;
+      state.choices.uses.edit(source).isAlreadyThere = true;
     else if (places.overlap(state.worksOn[source], part))
       state.copy(source, CopyReason::Overlap, dest);
   }

@@ -31,12 +31,12 @@ public:
     const std::uint32_t known = all.size();
     for (std::uint32_t i = events.size(); i-- > 0;) {
       const Event &event = survey.timeline[events[i]];
-      if (event.op && event.kind != Event::Kind::OpStart && all.size() != known)
-        for (const ValueId result : tables[tables[event.op].results])
+      if (event.op() && event.kind != Event::Kind::OpStart && all.size() != known)
+        for (const ValueId result : tables[tables[event.op()].results])
           if (byValue[result])
             passBack(result);
-      if (event.op && event.kind != Event::Kind::OpEnd)
-        start(tables[event.op]);
+      if (event.op() && event.kind != Event::Kind::OpEnd)
+        start(tables[event.op()]);
     }
     for (const OpId op : all.size() == known ? IdRange<OpId>() : tables[function].ops)
       for (const ValueId result : tables[tables[op].results])
@@ -187,7 +187,7 @@ private:
         if (tables[use].op == result.op)
           passTo(use);
       });
-    } else if (result.origin == Origin::Flow && tables[result.op].runs == Runs::Once) {
+    } else if (result.origin == Origin::Flow && tables.runsOf(result.op) == Runs::Once) {
       bool isMadeInEachBranch = true;
       survey.forEachSource(id, [&](UseId use, bool) {
         isMadeInEachBranch = isMadeInEachBranch && isLocal(use) && tables[use].op != result.op;

@@ -27,15 +27,15 @@ public:
     if (survey.hasBuffers) {
       unite(tables[tables[function].parameters]);
       for (const EventId event : events) {
-        if (timeline[event].block)
-          unite(tables[tables[timeline[event].block].arguments]);
-        else if (timeline[event].op && timeline[event].kind != Event::Kind::OpStart)
-          unite(tables[tables[timeline[event].op].results]);
+        if (timeline[event].block())
+          unite(tables[tables[timeline[event].block()].arguments]);
+        else if (timeline[event].op() && timeline[event].kind != Event::Kind::OpStart)
+          unite(tables[tables[timeline[event].op()].results]);
       }
       noteMembers(function);
     }
     for (const EventId event : events)
-      if (const OpId op = timeline[event].op; op && (survey.hasBuffers || tables[op].callee))
+      if (const OpId op = timeline[event].op(); op && (survey.hasBuffers || tables[op].callee))
         noteUses(event);
     accesses.sort(classes.size());
   }
@@ -141,7 +141,7 @@ private:
   }
 
   void noteUses(EventId event) {
-    const Op &op = tables[timeline[event].op];
+    const Op &op = tables[timeline[event].op()];
     const bool isStart = timeline[event].kind != Event::Kind::OpEnd;
     if (op.callee && survey.summaries[op.callee].usesMemory) {
       usesMemory = true;

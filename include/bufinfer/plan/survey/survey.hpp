@@ -72,7 +72,7 @@ public:
   /// The operands of the op that starts at `event`, if one does.
   IdRange<UseId> usesAt(EventId event) const {
     const Event &at = timeline[event];
-    return at.op && at.kind != Event::Kind::OpEnd ? tables[at.op].uses : IdRange<UseId>();
+    return at.op() && at.kind != Event::Kind::OpEnd ? tables[at.op()].uses : IdRange<UseId>();
   }
 
   /// What the callee does to the operand of a call.
@@ -143,15 +143,15 @@ public:
 private:
   void start(const Event &event) {
     needsWrites = needsWrites || event.loop;
-    if (event.block)
-      start(tables[tables[event.block].arguments]);
-    if (!event.op)
+    if (event.block())
+      start(tables[tables[event.block()].arguments]);
+    if (!event.op())
       return;
     if (event.kind != Event::Kind::OpEnd)
-      for (const UseId use : tables[event.op].uses)
+      for (const UseId use : tables[event.op()].uses)
         start(use);
     if (event.kind != Event::Kind::OpStart)
-      start(tables[tables[event.op].results]);
+      start(tables[tables[event.op()].results]);
   }
 
   void start(UseId id) {
@@ -239,11 +239,11 @@ private:
       for (const UseId use : usesAt(event))
         if (uses[use].writes)
           spreadFact(tables[use].value, &ValueFacts::firstWrite, event);
-      if (!timeline[event].block)
+      if (!timeline[event].block())
         continue;
       const std::uint32_t depth = timeline.loopAt(event).depth;
       deepest = std::max(deepest, depth);
-      for (const ValueId argument : tables[tables[timeline[event].block].arguments])
+      for (const ValueId argument : tables[tables[timeline[event].block()].arguments])
         forEachSource(argument, [&](UseId use, bool) {
           if (timeline.eventOf(use) > event)
             carried.add(depth, tables[use].value);

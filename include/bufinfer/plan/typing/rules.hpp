@@ -1,6 +1,7 @@
 // The engine's view of a description: the type rule of each value, given what has been decided.
 #pragma once
 
+#include "bufinfer/infer/shortcut.hpp"
 #include "bufinfer/plan/options.hpp"
 #include "bufinfer/plan/typing/ownership.hpp"
 #include "bufinfer/types/views.hpp"
@@ -83,6 +84,31 @@ public:
     const planning::Value &value = tables[valueOf(typed)];
     const OpId op = value.block ? tables[tables[value.block].region].op : value.op;
     return op ? tables.nameOf(op) : std::string();
+  }
+
+  /// Most values are plain new buffers, or updates or windows of an operand's buffer.
+  detail::Shortcut shortcut(Typed typed) const {
+    using detail::RuleForm;
+    if (typed.kind != Typed::Kind::Value)
+      return {};
+    const ValueId id{typed.index};
+    const planning::Value &value = tables[id];
+    if (value.rule || !value.type.is(Kind::Tensor) || choices.values[id].savedFrom ||
+        choices.values[id].home)
+      return {};
+    if (value.origin == Origin::Fresh)
+      return {choices.valueTypes.lookup(id).type ? RuleForm::Any : RuleForm::Fresh, 0,
+              value.type.asTensor()};
+    if (value.origin != Origin::Operand || (!isUpdate(value) && value.view != View::Window))
+      return {};
+    const Input<Typed> source = inputFor(value.source);
+    if (source.copied)
+      return {};
+    return {value.view == View::Window ? RuleForm::View : RuleForm::SameAs,
+            static_cast<std::uint32_t>(index(source.value)), value.type.asTensor()};
+  }
+  detail::ViewParameters viewParameters(Typed window) const {
+    return {nullptr, tables[tables[ValueId{window.index}].window].data()};
   }
 
   void describe(Typed typed, Rule<Typed> &rule) {
@@ -196,10 +222,14 @@ private:
     });
   }
 
+  bool isUpdate(const planning::Value &view) const {
+    return view.view == View::Same && tables[view.source].writes &&
+           view.type == tables.valueOf(view.source).type;
+  }
+
   void describeView(const planning::Value &view, Rule<Typed> &rule) const {
     const Input<Typed> source = inputFor(view.source);
-    if (view.view == View::Same && tables[view.source].writes &&
-        view.type == tables.valueOf(view.source).type)
+    if (isUpdate(view))
       rule.sameAs(source);
     else if (view.view == View::Same)
       rule.cast(source);
