@@ -1,3 +1,4 @@
+#include "bufinfer/plan/vocabulary.hpp"
 #include "bufinfer/support/algorithms.hpp"
 #include "harness/catch.hpp"
 
@@ -18,6 +19,13 @@ TEST_CASE("Sorting keeps the order of equal items in lists of every length") {
     REQUIRE(byKey == byAll);
     numbers.push_back((size * 37 % 11 * 100) + size);
   }
+}
+
+TEST_CASE("Sorting keeps items that a pointer or a size converts to") {
+  std::vector<Token> tokens{55, 7};
+  detail::stableSort(tokens.data(), tokens.data() + tokens.size(),
+                     [](Token a, Token b) { return a.number() < b.number(); });
+  CHECK(tokens == std::vector<Token>{7, 55});
 }
 
 TEST_CASE("A search gives the first position, or the size if it finds nothing") {

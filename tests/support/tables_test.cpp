@@ -1,5 +1,6 @@
 #include "bufinfer/support/hash_map.hpp"
 #include "bufinfer/support/min_heap.hpp"
+#include "bufinfer/support/rare_table.hpp"
 #include "bufinfer/support/side_table.hpp"
 #include "harness/catch.hpp"
 
@@ -7,6 +8,16 @@
 
 namespace bufinfer::test {
 namespace {
+
+TEST_CASE("Editing a row of a rare table leaves the default of the others alone") {
+  detail::RareTable<Id<int>, int> table;
+  table.reset(3);
+  table.edit({1}) = 5;
+  ++table.edit({1});
+  CHECK(table[{0}] == 0);
+  CHECK(table[{1}] == 6);
+  CHECK(table[{2}] == 0);
+}
 
 TEST_CASE("A side table starts at zero and keeps references valid") {
   SideTable<int> table;

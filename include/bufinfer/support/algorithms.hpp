@@ -50,7 +50,7 @@ void mergeSort(T *first, T *last, const Less &less, Vector<T> &left) {
   if (!less(*right, right[-1]))
     return;
   left.clear();
-  left.append({first, static_cast<std::size_t>(right - first)});
+  left.append(Span<T>(first, static_cast<std::size_t>(right - first)));
   for (const T *next = left.begin(), *end = left.end(); next != end;)
     *first++ = right != last && less(*right, *next) ? *right++ : *next++;
 }

@@ -206,6 +206,8 @@ public:
     const int byte = static_cast<unsigned char>(*at);
     if (!atEnd() && byte < ' ') // The source line would not show it.
       return failAt(at, concat({message, ", but found control character ", byte}));
+    if (byte > '~') // It may look like a blank or a plain quote.
+      return failAt(at, concat({message, ", but found a character that is not plain ASCII"}));
     failAt(atEnd() ? tokenEnd : at, message);
   }
   BUFINFER_APART void failAt(const char *place, std::string_view message) {

@@ -225,8 +225,8 @@ TEST_CASE("MLIR pass: a result is computed where it ends up") {
   })";
   CHECK(Bufferized(inserted).count("memref.alloc") == 0);
   CHECK(Bufferized(inserted).count("memref.copy") == 0);
-  CHECK(Bufferized(inserted, Bufferized::kUsual + " reuse-buffers=false").count("memref.copy") ==
-        1);
+  CHECK(Bufferized(inserted, Bufferized::kUsual + " reuse-buffers=false").count("linalg.fill") ==
+        2);
 
   const Bufferized padded(R"(func.func @f(%t: !t, %x: f32) -> tensor<7xf32> {
     %sum = arith.addf %t, %t : !t
