@@ -70,7 +70,7 @@ inline void writeFunctions(Text &t, std::size_t n, bool cycle) {
   t.end(1);
 }
 
-inline constexpr std::array<Shape, 15> kShapes{{
+inline constexpr std::array<Shape, 16> kShapes{{
     {"flat", "independent slices of new buffers", 500000,
      [](Text &t, std::size_t n) {
        t.begin();
@@ -138,6 +138,14 @@ inline constexpr std::array<Shape, 15> kShapes{{
                    "cf.cond_br %p, ^m$i(%b$i : $T), ^m$j(%b$i : $T)");
        t.add("^m$i(%t1: $T):", n);
        t.end(1);
+     }},
+    {"crossing", "many buffers that stay alive across many blocks", 200000,
+     [](Text &t, std::size_t n) {
+       t.begin();
+       t.repeat(n, "%e$i = tensor.splat %s : $T");
+       t.repeat(n, "cf.cond_br %p, ^side$i, ^l$i\n^side$i:\ncf.br ^l$i\n^l$i:");
+       t.repeat(n, "%y$i = tensor.extract %e$i[%n, %n] : $T");
+       t.end(0);
      }},
     {"slices", "slices of slices, each updated and inserted back", 300000,
      [](Text &t, std::size_t n) {

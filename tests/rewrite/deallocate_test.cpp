@@ -145,6 +145,16 @@ TEST_CASE("what a private function hands back needs no comparison and no clone")
     })")) == "cast alloc");
 }
 
+TEST_CASE("a buffer that crosses blocks is freed once on each way to its last use") {
+  const std::string diamond =
+      "cf.cond_br %c, ^side, ^gate ^side:" + shown("%a") + "cf.br ^gate ^gate:";
+  CHECK(freed(made("%a") + diamond + "%k = memref.load %a[%c1] : !m") ==
+        "{ alloc load load dealloc }");
+  CHECK(freed(made("%a") + diamond +
+              "cf.cond_br %c, ^last, ^end ^last: %k = memref.load %a[%c1] : !m cf.br ^end ^end:") ==
+        "{ alloc load load dealloc dealloc }");
+}
+
 TEST_CASE("a branch hands its buffer to the result, with a flag only if owners are mixed") {
   const std::string then = "%r = scf.if %c -> !m {" + made("%a") + "scf.yield %a : !m } else {";
   CHECK(freed(then + made("%b") + "scf.yield %b : !m }" + shown("%r")) ==

@@ -39,6 +39,9 @@ public:
   Span<BlockId> blocksOf(RegionId region) const { return order[region.index]; }
   bool isReachable(BlockId block) const { return facts[block].isReachable; }
   bool isInCycle(BlockId block) const { return facts[block].isInCycle; }
+  /// A *gate* is a block that every path through its region passes exactly once. This is the last
+  /// one that is not after `block`.
+  BlockId gateBefore(BlockId block) const { return facts[block].gate; }
   Span<BlockId> predecessorsOf(BlockId block) const { return predecessors[block.index]; }
 
   Site edge(const Block &from, std::uint32_t successor) const {
@@ -50,6 +53,8 @@ private:
   struct BlockFacts {
     bool isReachable = false;
     bool isInCycle = false;
+    BlockId gate{};
+    std::uint32_t position = 0; ///< In the order of its region.
   };
 
   void number(const Tables &program, RegionId region) {
@@ -96,9 +101,21 @@ private:
       else
         facts[sorted.push_back(line.blockOf(piece.node))] = {true, openCycles != 0};
     }
-    for (const BlockId block : sorted)
-      for (const BlockId successor : program[program[block].successors])
+    for (std::uint32_t i = 0; i < sorted.size(); ++i)
+      facts[sorted[i]].position = i;
+    BlockId gate;
+    std::uint32_t furthest = 0; // That a branch from an earlier block goes to.
+    for (const BlockId block : sorted) {
+      if (!isInCycle(block) && furthest <= facts[block].position)
+        gate = block;
+      facts[block].gate = gate;
+      if (program[block].successors.size == 0)
+        furthest = kNone;
+      for (const BlockId successor : program[program[block].successors]) {
         predecessors.add(successor.index, block);
+        furthest = std::max(furthest, facts[successor].position);
+      }
+    }
     return sorted;
   }
 

@@ -63,7 +63,8 @@ private:
     const Interval time = clock[id];
     std::uint32_t mark = frame.locals.size();
     for (const RootId born : usage.bornAt(id))
-      frame.locals.push_back(define(born, time.start));
+      if (const RootId leader = define(born, time.start); !usage.waitsAtGate(born))
+        frame.locals.push_back(leader);
     takeCharge(frame, mark, time.end);
 
     const bool isLast = !op.next && endsBlock(id);

@@ -75,6 +75,9 @@ public:
   Span<RootId> bornAt(OpId op) const { return births[op.index]; }
   /// The roots of the block's own region that are used in it or later, and defined earlier.
   Span<RootId> liveInto(BlockId block) const { return liveIns[block.index]; }
+  /// Whether an allocation counts as live only from a later gate on. Nothing can happen to it on
+  /// the way there, and following many buffers through many blocks would take quadratic time.
+  bool waitsAtGate(RootId id) const { return waits.lookup(id); }
 
 private:
   using Kind = Root::Kind;
@@ -102,7 +105,16 @@ private:
         targets.add(flow.use.index, id);
         roots[roots.of(flow.use)].isPassedOn = true;
       }
+    } else if (root.kind == Kind::Borrower || root.kind == Kind::Call) {
+      for (const UseId use : operandsBeside(root))
+        mayBeLent[roots.of(use)] = true;
     }
+  }
+
+  /// The operands of the op that defines a root, as a result or as an argument of its regions.
+  IdRange<UseId> operandsBeside(const Root &root) const {
+    const OpId owner = root.op || !root.block ? root.op : program[program[root.block].region].op;
+    return owner ? program[owner].uses : IdRange<UseId>();
   }
 
   /// A value needs its home. A merge that is a view needs its root, even if nothing uses it.
@@ -123,6 +135,8 @@ private:
       note(original, use.op);
     if (!isTracked(root))
       return;
+    if (!program[use.op].next && !use.flows) // It may be a terminator that states no flow.
+      mayBeLent[root] = true;
     // A function without a body only borrows its arguments, but may return their addresses.
     if (use.escapes ? use.reach == Reach::Block
                     : program[use.op].callee && program.factsOf(program.parameterOf(id)).escapes)
@@ -204,9 +218,8 @@ private:
       const bool mayBeOperand = root.kind == Kind::Call
                                     ? program.isOnlyCalled(program[root.op].callee)
                                     : value.origin == Origin::Unknown;
-      const OpId owner = root.op || !root.block ? root.op : program[program[root.block].region].op;
-      if (mayBeOperand && owner && !isLoaded(root))
-        for (const UseId use : program[owner].uses)
+      if (mayBeOperand && !isLoaded(root))
+        for (const UseId use : operandsBeside(root))
           if (!program[use].isApart)
             origins.add(id.index, roots.of(use));
     }
@@ -219,22 +232,24 @@ private:
     SparseTable<BlockId, RootId> lastMarked;
     Vector<BlockId> work;
     for (const RootId id : roots.ids()) {
-      const BlockId home = roots[id].block;
-      const Span<BlockId> blocks = home ? clock.blocksOf(program[home].region) : Span<BlockId>();
-      if (blocks.size() < 2)
+      BlockId start = roots[id].block;
+      const Span<BlockId> blocks = start ? clock.blocksOf(program[start].region) : Span<BlockId>();
+      if (blocks.size() < 2 || times[id.index].empty())
         continue;
+      if (const BlockId gate = gateToWaitAt(id, blockAt(blocks, times[id.index].back()))) {
+        waits[id] = true;
+        liveIns.add((start = gate).index, id);
+      }
       const auto mark = [&](BlockId block) {
-        if (block != home && exchange(lastMarked[block], id) != id) {
+        if (block != start && exchange(lastMarked[block], id) != id) {
           liveIns.add(block.index, id);
           work.push_back(block);
         }
       };
-      for (const Time time : times[id.index]) {
-        const auto *found = std::partition_point(
-            blocks.begin(), blocks.end(), [&](BlockId block) { return clock[block].end < time; });
-        if (found != blocks.end())
-          mark(*found);
-      }
+      for (const Time time : times[id.index])
+        if (const BlockId block = blockAt(blocks, time);
+            block && (!waitsAtGate(id) || time > clock[start].end))
+          mark(block);
       while (!work.empty()) {
         const BlockId block = work.back();
         work.pop_back();
@@ -243,6 +258,24 @@ private:
       }
     }
     liveIns.sort(program.blocks.size());
+  }
+
+  /// Null if `time` is after all of these blocks.
+  BlockId blockAt(Span<BlockId> blocks, Time time) const {
+    const auto *found = std::partition_point(
+        blocks.begin(), blocks.end(), [&](BlockId block) { return clock[block].end < time; });
+    return found == blocks.end() ? BlockId() : *found;
+  }
+
+  /// The last gate before the block of a root's last use, if the root can wait there.
+  BlockId gateToWaitAt(RootId id, BlockId lastUser) const {
+    const Root &root = roots[id];
+    const BlockId gate = lastUser ? clock.gateBefore(lastUser) : root.block;
+    const bool isAlone = root.kind == Kind::Allocation && !root.isPassedOn && !mayBeLent.lookup(id);
+    return isAlone && clock.gateBefore(root.block) == root.block &&
+                   clock[gate].start > clock[root.block].start
+               ? gate
+               : BlockId();
   }
 
   const Tables &program;
@@ -254,6 +287,8 @@ private:
   Buckets<RootId> liveIns; ///< By block.
   Table<RootId, OpId> firstUsers;
   SparseTable<RootId, bool> isHeldToReturn;
+  SparseTable<RootId, bool> mayBeLent; ///< To a value that may be it, other than by flowing there.
+  SparseTable<RootId, bool> waits;
 };
 
 } // namespace bufinfer::planning::lifetimes
