@@ -26,9 +26,11 @@ endif()
 bufinfer_example(bufinfer_tool tool/main.cpp)
 set_target_properties(bufinfer_tool PROPERTIES
   OUTPUT_NAME bufinfer RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-# Loading the shared C++ library takes longer than reading most inputs does.
-if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_NAME STREQUAL Linux)
-  target_link_options(bufinfer_tool PRIVATE $<$<CONFIG:Release>:-static-libstdc++ -static-libgcc>)
+# Loading shared libraries takes longer than reading most inputs does.
+include(CheckLinkerFlag)
+check_linker_flag(CXX -static BUFINFER_LINKS_STATICALLY)
+if(BUFINFER_LINKS_STATICALLY AND CMAKE_SYSTEM_NAME STREQUAL Linux)
+  target_link_options(bufinfer_tool PRIVATE $<$<CONFIG:Release>:-static>)
 endif()
 if(BUFINFER_INSTALL)
   install(TARGETS bufinfer_tool)

@@ -24,7 +24,7 @@ class Conflicts {
 public:
   explicit Conflicts(WalkState &walk) : state(walk), places(walk.places), timeline(walk.timeline) {}
 
-  std::optional<Conflict> find(const Write &write) {
+  BUFINFER_HOT std::optional<Conflict> find(const Write &write) {
     if (!write.part)
       return std::nullopt;
     if (!places.isWritable(write.part))
@@ -48,7 +48,7 @@ public:
   }
 
   /// The write takes place.
-  void accept(const Write &write, UseId use) {
+  BUFINFER_HOT void accept(const Write &write, UseId use) {
     if (!write.part)
       return;
     places.mark(write.part, {.isWritten = true, .mustBeReached = write.mustBeInPlace});

@@ -100,7 +100,7 @@ private:
   }
 
   /// Whether the newcomer may be written into `place` now.
-  bool isFree(Newcomer newcomer, PlaceId place) {
+  BUFINFER_HOT bool isFree(Newcomer newcomer, PlaceId place) {
     const UseId use = newcomer.use;
     const bool isFilled = use && survey.isNeeded(use);
     const ValueId tensor = use && tables[use].result ? tables[use].result : tensorOf(newcomer);
