@@ -155,6 +155,21 @@ TEST_CASE("a buffer that crosses blocks is freed once on each way to its last us
         "{ alloc load load dealloc dealloc }");
 }
 
+TEST_CASE("on tensors, a buffer lives until the result of a branch has been saved from it") {
+  const Module module = parsed(inF(R"(
+    %even = tensor.extract_slice %t[0] [2] [2] : !t to !h
+    %shape = arith.constant dense<2> : tensor<1xindex>
+    %new = tensor.reshape %even(%shape) : (!h, tensor<1xindex>) -> !h
+    %old = tensor.extract_slice %t[0] [2] [1] : !t to !h
+    %r:2 = scf.if %c -> (!h, !h) { scf.yield %new, %new : !h, !h } else { scf.yield %new, %old : !h, !h }
+    %w = tensor.insert %x into %t[%i] : !t
+    %seen = tensor.extract %w[%c0] : !t)" +
+                                   reading("%r#0", "!h")));
+  const Plan plan = analyze(module, {.deallocate = true})->plan();
+  CHECK(plan.value(detail::tokenOf(named(module, "%r#0"))).typeBeforeSaving);
+  CHECK(checkLifetimes(*planLifetimes(plan)).error().message == kNothing);
+}
+
 TEST_CASE("a branch hands its buffer to the result, with a flag only if owners are mixed") {
   const std::string then = "%r = scf.if %c -> !m {" + made("%a") + "scf.yield %a : !m } else {";
   CHECK(freed(then + made("%b") + "scf.yield %b : !m }" + shown("%r")) ==

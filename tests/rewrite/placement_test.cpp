@@ -247,6 +247,17 @@ TEST_CASE("with frees, a materialization keeps the shared tensor.empty that it n
                {.deallocate = true}) == kOneBuffer);
 }
 
+TEST_CASE("nothing is computed early in a result whose op then gets another buffer") {
+  const Module module =
+      parsed(inF("%e = tensor.empty() : !t %z = linalg.fill ins(%x : f32) outs(%e : !t) -> !t "
+                 "%g = linalg.map outs(%e : !t) (%old: f32) { %k = tensor.extract %z[%i] : !t "
+                 "linalg.yield %k : f32 } %p = linalg.exp ins(%z : !t) outs(%g : !t) -> !t" +
+                 reading("%g")));
+  const Plan plan = analyze(module, {.deallocate = true})->plan();
+  CHECK(plan.earlyValues().empty());
+  CHECK(checkPlan(plan).error().message == kNothing);
+}
+
 TEST_CASE("the analysis lists a collapse that must copy") {
   const auto collapsing = [](const std::string &sizes, const std::string &type) {
     return decisionsOnContiguous(

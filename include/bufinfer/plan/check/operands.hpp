@@ -99,6 +99,10 @@ private:
       expectCast(flow.use, madeAs(id));
     if (value.origin == Origin::Fresh)
       checkHome(value.op, id, choice.home, madeAs(id));
+    if (const HomeId home = value.source ? choices.uses[value.source].home : HomeId();
+        choice.allocatedBefore && value.source && (!home || choices.homes[home].base != id))
+      verdict.object(value.op,
+                     {"does not write the buffer that is allocated early for ", tables.nameOf(id)});
     if (choice.forwarded && tables[choice.forwarded].op != value.op)
       verdict.object(tables[choice.forwarded].op,
                      {"is not the call that gives ", tables.nameOf(id)});

@@ -122,8 +122,12 @@ private:
     const Value &value = program[id];
     if (const auto [base, op] = roots.homeOf(id); base)
       note(roots.of(base), op);
-    if (!roots.flowsInto(id).empty() && !roots.definedBy(id) && isTracked(roots.of(id)))
-      times.add(roots.of(id).index, value.op ? clock[value.op].end : clock[value.block].start);
+    const Span<Flow> flows = roots.flowsInto(id);
+    if (flows.empty() || roots.definedBy(id))
+      return;
+    // If the merge is saved, its own root is that of the copy.
+    if (const RootId viewed = roots.of(flows[0].use); isTracked(viewed))
+      times.add(viewed.index, value.op ? clock[value.op].end : clock[value.block].start);
   }
 
   void noteUse(UseId id) {

@@ -68,7 +68,7 @@ public:
       const bool isKept = tables[end.source].reading == Reading::Elementwise
                               ? state.worksOn[end.source] == state.worksOn[end.target]
                               : state.choices.uses[end.source].isAlreadyThere;
-      if (!isKept)
+      if (!isKept || isAbandoned(promise.base))
         state.constraints.veto(promise.newcomer, MoveReason::EndsThere);
     }
   }
@@ -80,6 +80,7 @@ private:
   struct Promise {
     Newcomer newcomer;
     DestinationId destination;
+    ValueId base; ///< Of its home.
   };
 
   /// A way from a base to a place, as `locate` builds it.
@@ -90,6 +91,14 @@ private:
     PlaceId place;
     Type type; ///< Of the tensor in `place`.
   };
+
+  /// Whether the result of a write was allocated early, and its op then could not take that buffer.
+  bool isAbandoned(ValueId base) const {
+    if (!state.choices.values[base].allocatedBefore || tables[base].origin != Origin::Operand)
+      return false;
+    const HomeId taken = state.choices.uses[tables[base].source].home;
+    return !taken || state.choices.homes[taken].base != base;
+  }
 
   ValueId tensorOf(Newcomer newcomer) const {
     return newcomer.use ? tables[newcomer.use].value : newcomer.result;
@@ -171,7 +180,7 @@ private:
       state.choices.uses.edit(sparing).spared = sparedWindow;
     const List<HomeStep> list{state.choices.stepPool.size(), steps.size()};
     state.choices.stepPool.append(steps);
-    promises.push_back({newcomer, destination});
+    promises.push_back({newcomer, destination, route.base});
     return moveIn(newcomer, place,
                   {route.base, list, MoveReason::EndsThere, destinations[destination].source});
   }
