@@ -72,12 +72,9 @@ private:
         connect(edge.from->get(), edge.to);
     if (isSimpleLoop(op))
       connect(mlir::cast<mlir::LoopLikeOpInterface>(op).getRegionIterArgs(), op->getResults());
-    if (auto branch = mlir::dyn_cast<mlir::BranchOpInterface>(op))
-      for (const auto [i, block] : llvm::enumerate(op->getSuccessors())) {
-        const mlir::SuccessorOperands passed = branch.getSuccessorOperands(i);
-        connect(passed.getForwardedOperands(),
-                block->getArguments().drop_front(passed.getProducedOperandCount()));
-      }
+    for (unsigned i = 0; i < op->getNumSuccessors(); ++i)
+      for (const Edge &edge : edgesToSuccessor(op, i))
+        connect(edge.from->get(), edge.to);
     if (auto call = mlir::dyn_cast<mlir::func::CallOp>(op))
       if (auto callee =
               symbols.lookupNearestSymbolFrom<mlir::func::FuncOp>(op, call.getCalleeAttr());

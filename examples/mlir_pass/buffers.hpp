@@ -25,6 +25,16 @@ public:
     return Op::create(builder, location, std::forward<Arguments>(arguments)...);
   }
 
+  /// `op` again, with other results. The new op takes over the regions, and the old one stays.
+  mlir::Operation *rebuild(mlir::Operation *op, mlir::TypeRange results) {
+    mlir::Operation *made = builder.insert(mlir::Operation::create(
+        op->getLoc(), op->getName(), results, op->getOperands(), op->getRawDictionaryAttrs(),
+        op->getPropertiesStorage(), op->getSuccessors(), op->getNumRegions()));
+    for (const auto [from, to] : llvm::zip(op->getRegions(), made->getRegions()))
+      to.takeBody(from);
+    return made;
+  }
+
   /// The first failure is reported. Building goes on, so that no caller needs to check.
   void fail(const llvm::Twine &message) {
     if (!std::exchange(hasFailed, true))

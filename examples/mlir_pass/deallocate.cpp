@@ -119,11 +119,7 @@ private:
       if (!dropped[result.getResultNumber()])
         types.push_back(result.getType());
     types.append(steps.typesOf(extras));
-    Operation *made = steps.builder.insert(Operation::create(
-        op->getLoc(), op->getName(), types, op->getOperands(), op->getRawDictionaryAttrs(),
-        op->getPropertiesStorage(), op->getSuccessors(), op->getNumRegions()));
-    for (const auto [from, to] : llvm::zip(op->getRegions(), made->getRegions()))
-      to.takeBody(from);
+    Operation *made = steps.rebuild(op, types);
     unsigned numKept = 0;
     for (const OpResult result : op->getResults()) {
       const auto operand =

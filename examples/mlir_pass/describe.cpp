@@ -1,5 +1,6 @@
-// The one walk over MLIR's IR. It describes functions, regions, blocks and what flows between them,
-// and hands each op to the describer for its kind.
+// The walk over MLIR's IR on tensors. It describes functions, regions, blocks and what flows
+// between them, and hands each op to the describer for its kind.
+#include "alias_edges.hpp"
 #include "classifier.hpp"
 #include "describe_foreign.hpp"
 #include "describe_memory.hpp"
@@ -225,8 +226,8 @@ private:
     else
       describeEffects(statements, op, kind);
     const bool flows = describeFlows(statements, op, step);
-    if (!edges.empty() && isSimpleLoop(op))
-      describeLoopResults(statements, cast<LoopLikeOpInterface>(op));
+    if (!edges.empty())
+      describeLoopResults(program, statements, op);
     if (sorts.buffers && !flows && (kind == Other || kind == Foreign))
       MemoryDescriber(program, statements, op).describe();
     if (hasRegions)
@@ -298,12 +299,6 @@ private:
 
   // Control flow.
 
-  bool areAlike(Value a, Value b) {
-    const bufinfer::Type first = program.describedType(a.getType());
-    const bufinfer::Type second = program.describedType(b.getType());
-    return first && first.isTensor() == second.isTensor() && sameShapeAndElement(first, second);
-  }
-
   /// The edges that carry tensors and memrefs; none, if one of them changes its value's shape.
   Edges edgesOf(Operation *op, OpKind kind) {
     if (kind != ControlFlow && kind != Foreign && kind != Other)
@@ -316,7 +311,7 @@ private:
       const bufinfer::Type type = program.describedType(edge.to.getType());
       return !type || (type.isTensor() && kind == Other);
     });
-    if (!llvm::all_of(edges, [&](const Edge &edge) { return areAlike(edge.from->get(), edge.to); }))
+    if (!keepShapes(program, edges))
       edges.clear();
     return edges;
   }
@@ -332,7 +327,8 @@ private:
       return true;
     }
     if (classifier.namedKindOf(op->getName()) == Select && program.steps[step].kind != Unknown &&
-        program.steps[step].kind != Elementwise && areAlike(op->getOperand(1), op->getResult(0))) {
+        program.steps[step].kind != Elementwise &&
+        keepsShape(program, {&op->getOpOperand(1), op->getResult(0)})) {
       for (const unsigned side : {1, 2}) {
         statements.beginBranch();
         flow(statements, op->getOpOperand(side), op->getResult(0));
@@ -358,32 +354,18 @@ private:
   }
 
   void describeBranches(OpDescriber &statements, Operation *op, const Step &step) {
-    auto branch = dyn_cast<BranchOpInterface>(op);
     llvm::SmallDenseSet<unsigned, 8> flowing;
     for (const auto [i, block] : llvm::enumerate(op->getSuccessors())) {
       statements.branchTo(block);
-      if (!branch)
-        continue;
-      const SuccessorOperands passed = branch.getSuccessorOperands(i);
-      for (const BlockArgument argument :
-           block->getArguments().drop_front(passed.getProducedOperandCount())) {
-        OpOperand &operand = op->getOpOperand(passed.getOperandIndex(argument.getArgNumber()));
-        if (areAlike(operand.get(), argument) &&
-            (!isa<TensorType>(argument.getType()) || classifier.isBufferized(block))) {
-          flow(statements, operand, argument);
-          flowing.insert(operand.getOperandNumber());
+      for (const Edge &edge : edgesToSuccessor(op, i))
+        if (keepsShape(program, edge) &&
+            (!isa<TensorType>(edge.to.getType()) || classifier.isBufferized(block))) {
+          flow(statements, *edge.from, edge.to);
+          flowing.insert(edge.from->getOperandNumber());
         }
-      }
     }
     for (TensorUse &use : MutableArrayRef(program.uses).slice(step.firstUse, step.numUses))
       use.staysTensor = !flowing.contains(use.operand);
-  }
-
-  void describeLoopResults(OpDescriber &statements, LoopLikeOpInterface loop) {
-    const bool runs = certainlyRuns(loop);
-    for (const auto [result, argument] : llvm::zip(loop->getResults(), loop.getRegionIterArgs()))
-      if (program.describedType(result.getType()))
-        statements.loopResult(result.getResultNumber(), program.numberOf(argument), runs);
   }
 
   void describeSharedOutputs(OpDescriber &statements, Operation *op) {

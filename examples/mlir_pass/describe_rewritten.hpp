@@ -213,29 +213,15 @@ private:
 
   // Control flow.
 
-  bool areAlike(mlir::Value a, mlir::Value b) {
-    const bufinfer::Type first = typeOf(a);
-    const bufinfer::Type second = typeOf(b);
-    return first && second && first.isTensor() == second.isTensor() &&
-           sameShapeAndElement(first, second);
-  }
-
   /// Notes where the op and the terminators of its regions pass their operands. False if nowhere.
   bool noteEdges(bufinfer::OpDescriber &statements, mlir::Operation *op) {
     Edges edges = declaredEdges(op);
     llvm::erase_if(edges, [&](const Edge &edge) { return !typeOf(edge.to); });
-    if (edges.empty() ||
-        !llvm::all_of(edges, [&](const Edge &edge) { return areAlike(edge.from->get(), edge.to); }))
+    if (edges.empty() || !keepShapes(program, edges))
       return false;
     for (const Edge &edge : edges)
       targets[edge.from].push_back(program.numberOf(edge.to));
-    if (!isSimpleLoop(op))
-      return true;
-    auto loop = mlir::cast<mlir::LoopLikeOpInterface>(op);
-    for (const auto [result, argument] : llvm::zip(op->getResults(), loop.getRegionIterArgs()))
-      if (typeOf(result))
-        statements.loopResult(result.getResultNumber(), program.numberOf(argument),
-                              certainlyRuns(loop));
+    describeLoopResults(program, statements, op);
     return true;
   }
 
@@ -258,18 +244,12 @@ private:
   }
 
   bool describeBranches(bufinfer::OpDescriber &statements, mlir::Operation *op) {
-    auto branch = mlir::dyn_cast<mlir::BranchOpInterface>(op);
     bool passesOn = false;
     for (const auto [i, block] : llvm::enumerate(op->getSuccessors())) {
       statements.branchTo(block);
-      if (!branch)
-        continue;
-      const mlir::SuccessorOperands passed = branch.getSuccessorOperands(i);
-      for (const mlir::BlockArgument argument :
-           block->getArguments().drop_front(passed.getProducedOperandCount()))
-        if (const unsigned operand = passed.getOperandIndex(argument.getArgNumber());
-            areAlike(op->getOperand(operand), argument)) {
-          statements.flow(operand, program.numberOf(argument));
+      for (const Edge &edge : edgesToSuccessor(op, i))
+        if (keepsShape(program, edge)) {
+          statements.flow(edge.from->getOperandNumber(), program.numberOf(edge.to));
           passesOn = true;
         }
     }

@@ -100,81 +100,40 @@ inline Edges declaredEdges(mlir::Operation *op) {
   return edges;
 }
 
-/// The edges of a bufferizable op whose regions take or yield tensors, and which declares no
-/// control flow. Its aliases give most of them. One-Shot Bufferize has no word for an operand that
-/// becomes an argument, or a yield that is carried around a loop, so those are paired by position.
-class AliasEdges {
-public:
-  AliasEdges(mlir::bufferization::BufferizableOpInterface owner,
-             const mlir::bufferization::AnalysisState &analysis)
-      : op(owner), state(analysis) {}
-
-  Edges find() && {
-    llvm::SmallVector<Operands> yields;
-    for (mlir::Region &region : op->getRegions())
-      for (mlir::Block &block : region)
-        if (block.mightHaveTerminator() && block.hasNoSuccessors())
-          if (Operands yielded = mlir_adaptor::tensorOperandsOf(&block.back()); !yielded.empty())
-            yields.push_back(std::move(yielded));
-    const Operands operands = mlir_adaptor::tensorOperandsOf(op);
-    for (mlir::Region &region : op->getRegions()) {
-      if (region.empty())
-        continue;
-      // An argument without edges is read-only.
-      Values arguments = tensorsOf(region.getArguments());
-      if (!llvm::all_of(arguments, [&](mlir::Value value) { return op.isWritable(value, state); }))
-        continue;
-      const bool isFed = addStated(arguments) || pair(operands, arguments);
-      if (isFed && op.isRepetitiveRegion(region.getRegionNumber()))
-        for (const Operands &yielded : yields)
-          pair(yielded, arguments);
-    }
-    const Values results = tensorsOf(op->getResults());
-    if (!yields.empty() && addStated(results))
-      for (const Operands &yielded : yields)
-        pair(yielded, results);
-    return std::move(edges);
-  }
-
-private:
-  using Operands = llvm::SmallVector<mlir::OpOperand *>;
-  using Values = llvm::SmallVector<mlir::Value>;
-
-  static Values tensorsOf(mlir::ValueRange values) {
-    return llvm::filter_to_vector<6>(
-        values, [](mlir::Value value) { return mlir::isa<mlir::TensorType>(value.getType()); });
-  }
-
-  void add(mlir::OpOperand *from, mlir::Value to) {
-    if (known.insert({from, to}).second)
-      edges.push_back({from, to});
-  }
-
-  bool addStated(const Values &targets) {
-    const std::size_t before = edges.size();
-    for (const mlir::Value target : targets)
-      for (const auto &alias : op.getAliasingOpOperands(target, state))
-        add(alias.opOperand, target);
-    return edges.size() != before;
-  }
-
-  /// Pairs the last operands with `targets`, if their types match.
-  bool pair(llvm::ArrayRef<mlir::OpOperand *> operands, const Values &targets) {
-    const auto matches = [](mlir::OpOperand *operand, mlir::Value target) {
-      return operand->get().getType() == target.getType();
-    };
-    operands = operands.take_back(targets.size());
-    if (!llvm::equal(operands, targets, matches))
-      return false;
-    for (const auto [operand, target] : llvm::zip(operands, targets))
-      add(operand, target);
-    return true;
-  }
-
-  mlir::bufferization::BufferizableOpInterface op;
-  const mlir::bufferization::AnalysisState &state;
-  llvm::DenseSet<std::pair<mlir::OpOperand *, mlir::Value>> known;
+/// The edges of a branch to one of its successors, of any type. Another op has none.
+inline Edges edgesToSuccessor(mlir::Operation *op, unsigned successor) {
   Edges edges;
-};
+  if (auto branch = mlir::dyn_cast<mlir::BranchOpInterface>(op)) {
+    const mlir::SuccessorOperands passed = branch.getSuccessorOperands(successor);
+    for (const mlir::BlockArgument argument :
+         op->getSuccessor(successor)->getArguments().drop_front(passed.getProducedOperandCount()))
+      edges.push_back(
+          {&op->getOpOperand(passed.getOperandIndex(argument.getArgNumber())), argument});
+  }
+  return edges;
+}
+
+/// Whether both ends are tensors, or both are memrefs, and have the same shape and element type.
+inline bool keepsShape(Program &program, const Edge &edge) {
+  const bufinfer::Type from = program.describedType(edge.from->get().getType());
+  const bufinfer::Type to = program.describedType(edge.to.getType());
+  return from && to && from.isTensor() == to.isTensor() && sameShapeAndElement(from, to);
+}
+
+inline bool keepShapes(Program &program, const Edges &edges) {
+  return llvm::all_of(edges, [&](const Edge &edge) { return keepsShape(program, edge); });
+}
+
+/// Ties each result to its argument of the body, if the op `isSimpleLoop`.
+inline void describeLoopResults(Program &program, bufinfer::OpDescriber &statements,
+                                mlir::Operation *op) {
+  if (!isSimpleLoop(op))
+    return;
+  auto loop = mlir::cast<mlir::LoopLikeOpInterface>(op);
+  const bool runs = certainlyRuns(loop);
+  for (const auto [result, argument] : llvm::zip(op->getResults(), loop.getRegionIterArgs()))
+    if (program.describedType(result.getType()))
+      statements.loopResult(result.getResultNumber(), program.numberOf(argument), runs);
+}
 
 } // namespace bufinfer_mlir

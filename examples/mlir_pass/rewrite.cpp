@@ -1,5 +1,6 @@
 // Applies a plan to MLIR's IR, step by step. Functions, calls and control flow only get new types;
 // each other op goes to the rewrite for its kind. Nothing is decided here.
+#include "custom_tensors.hpp"
 #include "rewrite_access.hpp"
 #include "rewrite_foreign.hpp"
 

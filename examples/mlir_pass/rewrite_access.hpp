@@ -11,11 +11,7 @@ inline mlir::Operation *withoutTensorResults(Rewriter &r, mlir::Operation *op) {
     return !mlir::isa<mlir::TensorType>(result.getType());
   };
   const auto kept = llvm::filter_to_vector<2>(mlir::ValueRange(op->getResults()), isKept);
-  mlir::Operation *made = r.builder.insert(mlir::Operation::create(
-      op->getLoc(), op->getName(), mlir::ValueRange(kept).getTypes(), op->getOperands(),
-      op->getRawDictionaryAttrs(), op->getPropertiesStorage(), {}, op->getNumRegions()));
-  for (const auto [from, to] : llvm::zip(op->getRegions(), made->getRegions()))
-    to.takeBody(from);
+  mlir::Operation *made = r.rebuild(op, mlir::ValueRange(kept).getTypes());
   for (const auto [old, now] : llvm::zip(kept, made->getResults()))
     r.replace(old, now);
   return made;
@@ -82,7 +78,7 @@ private:
 
   /// For an op whose result has no elements but those of its first operand.
   void passOnUniform() {
-    const auto uses = r.program.usesOf(r.program.steps[r.step]);
+    const auto uses = r.uses();
     if (!uses.empty() && uses.front().operand == 0)
       r.slot(r.numberOf(op->getResult(0))).uniform = r.slot(uses.front().value).uniform;
   }
@@ -115,7 +111,7 @@ private:
   void writeOutputs() {
     mlir::Operation *made = withoutTensorResults(r, op);
     const mlir::OpBuilder::InsertionGuard guard(r.builder);
-    const auto outputs = r.program.usesOf(r.program.steps[r.step]).take_back(op->getNumResults());
+    const auto outputs = r.uses().take_back(op->getNumResults());
     // Inside a mask, a result that is saved is copied after the mask.
     if (isSealed(op->getParentOp())) {
       made->moveBefore(op);
@@ -140,7 +136,7 @@ private:
   void copyIntoWindow(mlir::Value whole) {
     const bufinfer::MemRefType type = r.typeOf(whole);
     if (type.hasStrides())
-      return r.copyTensor(r.program.usesOf(r.program.steps[r.step]).front().value, operand(0),
+      return r.copyTensor(r.uses().front().value, operand(0),
                           windowOf(whole, r.typeOf(operand(0))));
     // It has no windows, so a plain copy of it takes the update.
     const mlir::Value plain = r.duplicate(whole, copyType(r.program.types.context(), type));

@@ -214,7 +214,7 @@ private:
   /// The op itself goes into a `linalg.generic`. An operand that is no tensor is the same for each
   /// element.
   mlir::Value elementwise() {
-    const auto uses = r.program.usesOf(r.program.steps[r.step]);
+    const auto uses = r.uses();
     llvm::SmallVector<mlir::Value> inputs;
     for (const TensorUse &use : uses)
       inputs.push_back(op->getOperand(use.operand));

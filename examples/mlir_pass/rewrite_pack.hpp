@@ -54,8 +54,6 @@ private:
     bool mayBeShort = false; ///< Its last tile may reach past the end of the plain buffer.
   };
 
-  mlir::Value loop(unsigned dim) { return r.loopIndex(dim); }
-
   void move(mlir::Value from, mlir::Value to, llvm::ArrayRef<mlir::AffineMap> maps) {
     buildGeneric(r, from, to, maps,
                  [](mlir::ValueRange elements) { return llvm::SmallVector{elements[0]}; });
@@ -78,10 +76,10 @@ private:
     SmallVector<Value> position;
     Value inside;
     for (const auto [dim, size] : llvm::zip(dims, sizes)) {
-      Index at = loop(dim.outer);
+      Index at = r.loopIndex(dim.outer);
       if (dim.tile) {
         at = r.multiply(at, dim.tile);
-        at = r.add(at, loop(dim.inner));
+        at = r.add(at, r.loopIndex(dim.inner));
       }
       position.push_back(r.valueOf(at));
       if (!dim.mayBeShort || !padding)
@@ -103,7 +101,7 @@ private:
   mlir::Value loadFromTile() {
     llvm::SmallVector<mlir::Value> position(r.typeOf(packed).rank());
     for (const auto [i, dim] : llvm::enumerate(dims)) {
-      const mlir::Value at = position[dim.outer] = loop(i);
+      const mlir::Value at = position[dim.outer] = r.loopIndex(i);
       if (!dim.tile)
         continue;
       const mlir::Value tile = r.valueOf(dim.tile);

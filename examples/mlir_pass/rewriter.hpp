@@ -159,6 +159,9 @@ public:
     return index;
   }
 
+  /// The tensor operands of the current step.
+  llvm::ArrayRef<TensorUse> uses() const { return program.usesOf(program.steps[step]); }
+
   bool isAlreadyThere(std::uint32_t operand) const {
     return plan.operand(step, operand).isAlreadyThere;
   }
