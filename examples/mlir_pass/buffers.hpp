@@ -4,6 +4,7 @@
 
 #include "program.hpp"
 
+#include <bufinfer/plan/strips.hpp>
 #include <mlir/Dialect/Arith/IR/Arith.h>
 #include <mlir/Dialect/Linalg/IR/Linalg.h>
 #include <mlir/Dialect/MemRef/IR/MemRef.h>
@@ -177,29 +178,19 @@ public:
         create<mlir::memref::SubViewOp>(ranked(type), whole, offsets, extents, strides));
   }
 
-  /// Fills all of a static buffer but a window: two slabs for each dimension, which leave out what
-  /// those of earlier dimensions have filled.
+  /// Fills all of a static buffer but a window.
   void fillAround(mlir::Value element, mlir::Value buffer, bufinfer::Ints starts,
                   bufinfer::Ints extents) {
-    const auto indices = [&](llvm::ArrayRef<std::int64_t> list) {
+    const auto indices = [&](bufinfer::Ints list) {
       return llvm::map_to_vector<4>(list, [&](std::int64_t n) -> Index { return number(n); });
     };
     const bufinfer::MemRefType whole = typeOf(buffer);
-    llvm::SmallVector<std::int64_t> offsets(whole.rank(), 0);
-    llvm::SmallVector<std::int64_t> shape(whole.shape().begin(), whole.shape().end());
-    for (unsigned dim = 0; dim < whole.rank(); ++dim) {
-      const std::int64_t end = starts[dim] + extents[dim];
-      for (const auto &[start, length] :
-           {std::pair<std::int64_t, std::int64_t>(0, starts[dim]), {end, shape[dim] - end}}) {
-        offsets[dim] = start;
-        shape[dim] = length;
-        if (!llvm::is_contained(shape, 0))
-          fill(element, window(buffer, types.context().tensor(shape, whole.element()),
-                               indices(offsets), indices(shape), Indices(shape.size(), number(1))));
-      }
-      offsets[dim] = starts[dim];
-      shape[dim] = extents[dim];
-    }
+    const auto fillStrip = [&](bufinfer::Ints offsets, bufinfer::Ints shape) {
+      if (!llvm::is_contained(shape, 0))
+        fill(element, window(buffer, types.context().tensor(shape, whole.element()),
+                             indices(offsets), indices(shape), Indices(shape.size(), number(1))));
+    };
+    bufinfer::detail::forEachStripAround(whole.shape(), starts, extents, fillStrip);
   }
 
   mlir::OpBuilder builder;

@@ -3,9 +3,10 @@
 
 #include "bufinfer/dialects/families/attribute_checks.hpp"
 #include "bufinfer/dialects/families/common.hpp"
-#include "bufinfer/dialects/linalg/border.hpp"
 #include "bufinfer/dialects/linalg/indexing.hpp"
+#include "bufinfer/dialects/memref.hpp"
 #include "bufinfer/ir/walk.hpp"
+#include "bufinfer/plan/strips.hpp"
 
 namespace bufinfer::linalg {
 
@@ -324,9 +325,14 @@ inline void rewriteFill(Op op, Rewriter &r) {
   if (spared.empty())
     return kGeneric.rewrite(op, r);
   const StaticWindow window(spared);
-  forEachStripAround(r, r.operand(op, 1), window.offsets, window.sizes,
-                     [&](Value strip) { refillWithOperand(op, r, strip); });
-  r.replace(op.result(), r.operand(op, 1));
+  const Value buffer = r.operand(op, 1);
+  const auto fillStrip = [&](Ints from, Ints extent) {
+    refillWithOperand(
+        op, r, memref::subview(r, buffer, family::mixed(from, {}), family::mixed(extent, {})));
+  };
+  bufinfer::detail::forEachStripAround(buffer.type().shape(), window.offsets, window.sizes,
+                                       fillStrip);
+  r.replace(op.result(), buffer);
 }
 
 } // namespace detail

@@ -136,10 +136,13 @@ inline void rewritePad(Op op, Rewriter &r) {
     return arith::fold(r, arith::kAddI, arith::fold(r, arith::kAddI, low[dim], high[dim]),
                        sizes[dim]);
   });
+  const auto fillStrip = [&](Ints from, Ints extent) {
+    fillFromBody(op, r,
+                 memref::subview(r, buffer, family::mixed(from, {}), family::mixed(extent, {})));
+  };
   if (r.isAlreadyThere(op.use(0)))
-    return linalg::detail::forEachStripAround(r, buffer, op.attr("static_low").ints(),
-                                              source.type().shape(),
-                                              [&](Value strip) { fillFromBody(op, r, strip); });
+    return bufinfer::detail::forEachStripAround(buffer.type().shape(), op.attr("static_low").ints(),
+                                                source.type().shape(), fillStrip);
   fillFromBody(op, r, buffer);
   copyToWindow(op.use(0), r, buffer, low, sizes);
 }
