@@ -5,8 +5,6 @@
 #include "bufinfer/support/min_heap.hpp"
 #include "bufinfer/support/vector.hpp"
 
-#include <utility>
-
 namespace bufinfer::detail {
 
 /// A value that has been described and has no final type yet.

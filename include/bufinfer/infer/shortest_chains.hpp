@@ -7,8 +7,6 @@
 #include "bufinfer/support/min_heap.hpp"
 #include "bufinfer/support/vector.hpp"
 
-#include <utility>
-
 namespace bufinfer::detail {
 
 class ShortestChains {

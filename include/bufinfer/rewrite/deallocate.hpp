@@ -77,7 +77,7 @@ private:
     return types;
   }
 
-  /// Those of `values`, one for each result of `function`, whose result stays.
+  /// Those of `all`, one for each result of `function`, whose result stays.
   std::vector<Value> withoutDropped(Function function, ValueRange all) const {
     std::vector<Value> kept;
     for (std::uint32_t i = 0; i < all.size(); ++i)

@@ -8,8 +8,6 @@
 
 #include <memory>
 #include <string>
-#include <utility>
-#include <vector>
 
 namespace bufinfer::detail {
 

@@ -8,7 +8,6 @@
 
 #include <array>
 #include <atomic>
-#include <vector>
 
 namespace bufinfer {
 
@@ -208,10 +207,10 @@ public:
   /// `{}`, where an attribute must stand.
   Attribute emptyDictionary() { return make(Kind::Dictionary, {}, {}); }
 
-  /// For the library's own readers, which build nodes directly.
   /// False for a type or attribute that is, or has a part that is, of another context.
   bool owns(detail::Handle thing) const { return !thing || thing.node().interner == &interner; }
 
+  /// For the library's own readers, which build nodes directly.
   detail::Interner &nodes() { return interner; }
 
 private:

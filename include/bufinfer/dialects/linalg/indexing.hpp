@@ -6,7 +6,6 @@
 
 #include <bit>
 #include <charconv>
-#include <optional>
 
 namespace bufinfer::linalg::detail {
 

@@ -1,4 +1,4 @@
-// The `scf` dialect: structured loops and branches. Its parallel loops are in `scf_parallel.hpp`.
+// The `scf` dialect: structured loops and branches. Its parallel loops are in `parallel.hpp`.
 #pragma once
 
 #include "bufinfer/dialects/families/common.hpp"

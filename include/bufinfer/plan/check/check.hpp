@@ -39,7 +39,7 @@ BUFINFER_API Status checkPlan(const Plan &plan, const CheckOptions &options) {
   for (const planning::FunctionId function : tables.functions.ids())
     if (tables[function].body)
       walker.explore(function);
-  return verdict.error ? Status(verdict.error) : Status(Success());
+  return verdict.error;
 }
 
 } // namespace bufinfer

@@ -402,7 +402,7 @@ BUFINFER_API Status checkLifetimes(const Lifetimes &lifetimes, const CheckOption
   for (const planning::FunctionId function : tables.functions.ids())
     if (tables[function].body && !tables.isOnlyCalled(function))
       runner.explore(function);
-  return verdict.error ? Status(verdict.error) : Status(Success());
+  return verdict.error;
 }
 
 } // namespace bufinfer

@@ -233,12 +233,7 @@ public:
 
   /// `to` as a stand-in for `from`, whose contents `op` has not copied.
   Held notCopied(const Held &from, const Held &to, OpId op) {
-    if (from.isUndefined())
-      return emptied(to);
-    Held result = filled(to);
-    result.damage = {damagePool.size(), 1};
-    damagePool.push_back({to.place, op, true});
-    return result;
+    return from.isUndefined() ? emptied(to) : lacking(filled(to), to.place, op);
   }
 
   Places places;

@@ -1,5 +1,5 @@
 // The roots of a program: the buffers that all its other buffers are views of. A program on buffers
-// and a plan for tensors both come down to roots, and nothing after this tells them apart.
+// and a plan for tensors both come down to roots, so the later stages serve both.
 #pragma once
 
 #include "bufinfer/plan/call_order.hpp"

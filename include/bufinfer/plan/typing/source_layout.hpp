@@ -5,8 +5,6 @@
 #include "bufinfer/infer/rule.hpp"
 #include "bufinfer/types/views.hpp"
 
-#include <algorithm>
-
 namespace bufinfer::planning {
 
 /// The buffer of `source`'s shape whose dimensions lie densely in the order that `strides` suggest.
