@@ -45,8 +45,8 @@ inline Role ownRole(Value value) {
   }
   if (op.has(kDimension) && isTopLevel(op.operand(0)))
     return Role::Symbol;
-  if (op.has(kDimension)) // MLIR looks through some allocations and views, to the sizes they were
-                          // given.
+  // MLIR looks through some allocations and views, to the sizes they were given.
+  if (op.has(kDimension))
     return op.operand(0).isResult() && constantInt(op.operand(1)) ? Role::Unsure : Role::Neither;
   const bool pure = op.has(kPure) || op.name() == "builtin.unrealized_conversion_cast";
   return pure ? Role::NotAsked : Role::Neither;

@@ -3,6 +3,7 @@
 
 #include "bufinfer/dialects/families/attribute_checks.hpp"
 #include "bufinfer/types/affine.hpp"
+#include "bufinfer/types/views.hpp"
 
 #include <bit>
 #include <charconv>
@@ -10,6 +11,7 @@
 namespace bufinfer::linalg::detail {
 
 using bufinfer::detail::anyOf;
+using bufinfer::detail::areDistinctDims;
 using bufinfer::detail::contains;
 using bufinfer::detail::positionOf;
 using bufinfer::detail::Vector;
@@ -24,17 +26,6 @@ using LoopSet = std::uint64_t;
 inline LoopSet only(std::int64_t loop) { return LoopSet{1} << static_cast<unsigned>(loop); }
 inline LoopSet firstLoops(std::size_t count) {
   return count >= limits::kRank ? ~LoopSet{0} : only(std::int64_t(count)) - 1;
-}
-
-/// Whether `numbers` are distinct dimensions of a shape with this rank.
-inline bool areDimensions(Ints numbers, std::size_t rank) {
-  LoopSet seen = 0;
-  for (const std::int64_t number : numbers) {
-    if (!family::isBelow(number, rank) || (seen & only(number)) != 0)
-      return false;
-    seen |= only(number);
-  }
-  return true;
 }
 
 /// The subscripts of one operand: an affine map, letters, or else the first `size` loops in order.

@@ -95,7 +95,7 @@ inline bool verifyDropped(Op op, Verifier &v, Type wide, Type narrow) {
   const Ints dropped = op.attr("dimensions").ints();
   if (!family::verifyIntList(op, v, "dimensions"))
     return false;
-  if (!areDimensions(dropped, wide.rank()))
+  if (!areDistinctDims(dropped, wide.rank()))
     return v.fail({"expects distinct dimensions in the range [0, ", wide.rank(), ")"});
   Dims kept;
   for (std::uint32_t dim = 0; dim < wide.rank(); ++dim)
@@ -138,7 +138,7 @@ inline bool verifyTranspose(Op op, Verifier &v) {
   const Ints from = op.operand(0).type().shape();
   const Ints to = op.operand(1).type().shape();
   if (!family::verifyIntList(op, v, "permutation") ||
-      !v.expect(permutation.size() == from.size() && areDimensions(permutation, from.size()),
+      !v.expect(permutation.size() == from.size() && areDistinctDims(permutation, from.size()),
                 "permutation is not valid"))
     return false;
   Dims permuted;

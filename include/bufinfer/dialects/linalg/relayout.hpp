@@ -54,8 +54,8 @@ inline bool verifyPackingLists(Op op, Verifier &v, std::uint32_t rank, ValueRang
   return family::verifyIntList(op, v, "inner_dims_pos") &&
          family::verifyIntList(op, v, "static_inner_tiles") &&
          (!op.attr("outer_dims_perm") || family::verifyIntList(op, v, "outer_dims_perm")) &&
-         v.expect(areDimensions(positions, rank), "invalid inner_dims_pos vector") &&
-         v.expect(areDimensions(order, rank), "invalid outer_dims_perm vector") &&
+         v.expect(areDistinctDims(positions, rank), "invalid inner_dims_pos vector") &&
+         v.expect(areDistinctDims(order, rank), "invalid outer_dims_perm vector") &&
          v.expect(order.empty() || order.size() == rank,
                   "outer_dims_perm must be a permutation or empty") &&
          v.expect(tiles.size() == positions.size(),

@@ -27,6 +27,11 @@ inline bool sameSpace(Op op, Verifier &v) {
                   "expects source and result in one memory space");
 }
 
+inline bool sameElements(Op op, Verifier &v) {
+  return v.expectType(resultType(op).element(), operandType(op).element(),
+                      "the elements of the result");
+}
+
 /// Whether `type` has these strides and this offset.
 inline bool hasLayout(MemRefType type, Ints strides, std::int64_t offset) {
   return type.hasStrides() && type.strides() == strides && type.offset() == offset;
@@ -115,8 +120,7 @@ inline bool verifyReinterpretCast(Op op, Verifier &v) {
         return v.fail({"expected offsets and sizes to be non-negative"});
   return v.expect(to.hasStrides(), "expected result type to have strided layout") &&
          states("static_offsets", 1, {to.offset()}) && states("static_sizes", 2, to.shape()) &&
-         states("static_strides", 3, to.strides()) && sameSpace(op, v) &&
-         v.expectType(to.element(), operandType(op).element(), "the elements of the result");
+         states("static_strides", 3, to.strides()) && sameSpace(op, v) && sameElements(op, v);
 }
 
 inline bool verifyLoadOrStore(Op op, Verifier &v) {

@@ -1,4 +1,5 @@
-// The ops of the `memref` dialect that bufferization never builds, but meets in its input.
+// The ops of the `memref` dialect that no tensor op is rewritten to. Inputs have them, and a plan
+// of lifetimes builds some.
 #pragma once
 
 #include "bufinfer/dialects/families/memory_hints.hpp"
@@ -7,11 +8,6 @@
 namespace bufinfer::memref {
 
 namespace detail {
-
-inline bool sameElements(Op op, Verifier &v) {
-  return v.expectType(resultType(op).element(), operandType(op).element(),
-                      "the elements of the result");
-}
 
 inline bool identityLayouts(Op op, Verifier &v) {
   return v.expect(isPlain(operandType(op)) && isPlain(resultType(op)),

@@ -252,7 +252,7 @@ inline constexpr OpDefinition kExtractSlice{
     }),
     .effects = [](Op op, Effects &effects)
                    BUFINFER_HOT { effects.slice(0, 0, family::windowOf(op, 1)); },
-    .rewrite = [](Op op, Rewriter &r) { r.rebuild(op, memref::kSubview, TensorResults::Buffers); },
+    .rewrite = family::convertTo<memref::kSubview>,
     .elementSource = detail::firstOperand,
 };
 
