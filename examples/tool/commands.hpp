@@ -16,8 +16,8 @@ using namespace bufinfer;
 
 class Runner {
 public:
-  Runner(const Arguments &arguments, const MappedFile &input, Output &output)
-      : arguments(arguments), options(arguments.options), input(input), output(output) {}
+  Runner(const Arguments &given, const MappedFile &file, Output &sink)
+      : arguments(given), options(given.options), input(file), output(sink) {}
 
   /// Runs the command, and returns the errors.
   std::vector<SharedDiagnostic> run(const std::shared_ptr<const Source> &source) {

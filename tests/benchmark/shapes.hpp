@@ -70,7 +70,7 @@ inline void writeFunctions(Text &t, std::size_t n, bool cycle) {
   t.end(1);
 }
 
-inline constexpr std::array<Shape, 16> kShapes{{
+inline constexpr std::array<Shape, 17> kShapes{{
     {"flat", "independent slices of new buffers", 500000,
      [](Text &t, std::size_t n) {
        t.begin();
@@ -196,6 +196,26 @@ inline constexpr std::array<Shape, 16> kShapes{{
        t.add(", %x0 :");
        t.list(n + 1, "$T");
        t.add("}\nreturn %r#0 : $T\n}");
+     }},
+    {"wide", "one call of a declaration with many operands and results", 500000,
+     [](Text &t, std::size_t n) {
+       const auto signature = [&] {
+         t.add("(");
+         t.list(n, "$T");
+         t.add(") -> (");
+         t.list(n, "$T");
+         t.add(")");
+       };
+       t.add("func.func private @outside");
+       signature();
+       t.begin();
+       t.repeat(n, "%e$i = tensor.splat %s : $T");
+       t.add("%r:$i = call @outside(", n);
+       t.list(n, "%e$i");
+       t.add(") :");
+       signature();
+       t.repeat(n, "%y$i = tensor.extract %r#$i[%n, %n] : $T");
+       t.end(0);
      }},
     {"cases", "one switch with many cases that update one buffer", 400000,
      [](Text &t, std::size_t n) {

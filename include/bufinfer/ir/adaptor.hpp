@@ -59,9 +59,7 @@ public:
               tensor};
     std::uint32_t operand = kNone;
     if (form == RuleForm::SameAs)
-      operand = rule.group == family::kLastOperands
-                    ? op.numOperands - op.numResults + data.index
-                    : family::destinationOf(Op(store, {data.owner}), value, rule.group);
+      operand = family::destinationOf(Op(store, {data.owner}), data.index, rule.group);
     else if (form == RuleForm::View && !op.attributes)
       operand = 0;
     if (operand >= op.numOperands)

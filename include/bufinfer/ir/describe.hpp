@@ -94,11 +94,15 @@ private:
                              .isAddressTaken = links->escapes(function),
                              .keepsTensors = keepsTensors(function),
                              .copiesBeforeWrite = copiesBeforeWrite(function, options)});
+    const ValueRange returned = function.returned();
+    bool mayReturnAddress = false;
+    for (const Value result : function.body() ? ValueRange() : returned)
+      mayReturnAddress = mayReturnAddress || mayBeAddress(result.type());
     for (const Value argument : function.arguments())
       if (isDescribed(argument.type()))
-        describer.parameter(tokenOf(argument), argument.type(), factsOf(function, argument.index()),
+        describer.parameter(tokenOf(argument), argument.type(),
+                            factsOf(function, argument.index(), mayReturnAddress),
                             argument.index());
-    const ValueRange returned = function.returned();
     for (std::uint32_t i = 0; i < returned.size(); ++i)
       if (isDescribed(returned[i].type())) {
         describer.functionResult(returned[i].type(), tokenOf(returned[i]), i);
@@ -114,8 +118,9 @@ private:
     describer.endFunction();
   }
 
-  ParameterFacts factsOf(Function function, std::uint32_t index) const {
+  ParameterFacts factsOf(Function function, std::uint32_t index, bool escapes) const {
     ParameterFacts facts;
+    facts.escapes = escapes;
     if (const Attribute all = function.attr("arg_attrs").elements()[index]) {
       constexpr std::array<std::string_view, 4> names{"", "none", "read", "write"};
       const std::string_view access = all.get("bufferization.access").text();
@@ -127,8 +132,6 @@ private:
     }
     if (options.argumentType)
       facts.type = argumentRule(options.argumentType, function, index);
-    for (const Value result : function.body() ? ValueRange() : function.returned())
-      facts.escapes = facts.escapes || mayBeAddress(result.type());
     return facts;
   }
 
@@ -271,7 +274,8 @@ private:
   static bool hasImpliedType(Op op, Value result, OpDescriber &statements) {
     const TypeRuleHook &rule = op.definition().typeRule;
     if (rule.form == RuleForm::SameAs)
-      return statements.impliesType(result.index(), family::destinationOf(op, result, rule.group));
+      return statements.impliesType(result.index(),
+                                    family::destinationOf(op, result.index(), rule.group));
     return rule.form == RuleForm::Fresh && (!rule.onlyIf || rule.onlyIf(op)) &&
            statements.impliesType(result.index(), kNone);
   }

@@ -11,8 +11,8 @@ namespace bufinfer::detail {
 
 class PlannedRules {
 public:
-  BUFINFER_APART /// Without `made`, it is false and knows nothing.
-      explicit PlannedRules(const Decisions *made)
+  /// Without `made`, it is false and knows nothing.
+  BUFINFER_APART explicit PlannedRules(const Decisions *made)
       : isGiven(made != nullptr), decisions(made ? *made : Decisions()) {
     if (const planning::Outcome *outcome = decisions.plan().outcome())
       readers.emplace(*outcome);

@@ -73,8 +73,9 @@ private:
     for (const Value operand : op.operands())
       inputs.push_back(tokenOf(operand));
     describer.computed(token, operationOf(op), inputs);
-    if (const std::optional<std::int64_t> dim = constantInt(op.operand(1));
-        op.has(kDimension) && dim)
+    if (!op.has(kDimension))
+      return;
+    if (const std::optional<std::int64_t> dim = constantInt(op.operand(1)))
       describer.isSizeOf(token, inputs[0], static_cast<std::uint32_t>(*dim));
   }
 

@@ -50,17 +50,18 @@ template <bool (*Holds)(Op)> constexpr detail::TypeRuleHook freshIf() {
 /// In place of a group: the op's last operands, one for each result.
 inline constexpr unsigned kLastOperands = Signature::kMaxGroups;
 
-/// The operand of `group` that belongs to `result`.
-inline std::uint32_t destinationOf(Op op, Value result, unsigned group) {
-  return result.index() + (group == kLastOperands ? op.data().numOperands - op.data().numResults
-                                                  : op.groupSpan(group).first);
+/// The operand of `group` that belongs to the result at this position.
+inline std::uint32_t destinationOf(Op op, std::uint32_t result, unsigned group) {
+  return result + (group == kLastOperands ? op.data().numOperands - op.data().numResults
+                                          : op.groupSpan(group).first);
 }
 
 /// `OpDefinition::typeRule` for an op whose result `i` is the buffer of operand `i` of `Group`.
 template <unsigned Group> constexpr detail::TypeRuleHook sameAsDestination() {
   detail::TypeRuleHook hook{[](Value value, TypeRule &rule) BUFINFER_HOT {
                               if (value.isResult())
-                                rule.sameAs(rule.operand(destinationOf(rule.op(), value, Group)));
+                                rule.sameAs(
+                                    rule.operand(destinationOf(rule.op(), value.index(), Group)));
                             },
                             detail::RuleForm::SameAs};
   hook.group = Group;

@@ -139,13 +139,13 @@ template <unsigned Group> constexpr OpDefinition destinationStyle(OpDefinition d
   if (!definition.effects.given)
     definition.effects = [](Op op, Effects &effects) {
       for (const Value result : op.results())
-        effects.write(destinationOf(op, result, Group), result.index(), Contents::Read);
+        effects.write(destinationOf(op, result.index(), Group), result.index(), Contents::Read);
     };
   if (!definition.rewrite.given)
     definition.rewrite = [](Op op, Rewriter &r) {
       r.rebuild(op, op.definition(), TensorResults::Dropped);
       for (const Value result : op.results())
-        r.replace(result, r.operand(op, destinationOf(op, result, Group)));
+        r.replace(result, r.operand(op, destinationOf(op, result.index(), Group)));
     };
   return definition;
 }

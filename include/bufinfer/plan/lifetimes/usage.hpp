@@ -106,15 +106,16 @@ private:
         roots[roots.of(flow.use)].isPassedOn = true;
       }
     } else if (root.kind == Kind::Borrower || root.kind == Kind::Call) {
-      for (const UseId use : operandsBeside(root))
+      for (const UseId use : operandsBeside(root, hasLent))
         mayBeLent[roots.of(use)] = true;
     }
   }
 
   /// The operands of the op that defines a root, as a result or as an argument of its regions.
-  IdRange<UseId> operandsBeside(const Root &root) const {
+  /// None if that op is in `seen` already: it may define as many roots as it has operands.
+  IdRange<UseId> operandsBeside(const Root &root, SparseTable<OpId, bool> &seen) const {
     const OpId owner = root.op || !root.block ? root.op : program[program[root.block].region].op;
-    return owner ? program[owner].uses : IdRange<UseId>();
+    return owner && !exchange(seen[owner], true) ? program[owner].uses : IdRange<UseId>();
   }
 
   /// A value needs its home. A merge that is a view needs its root, even if nothing uses it.
@@ -179,11 +180,10 @@ private:
     }
     if (freed.empty() && escaped.empty())
       return;
-    const Buckets<RootId> origins = findOrigins();
     const auto markFreed = [&](RootId to, RootId from) {
       return roots[from].kind != Kind::Call && !exchange(roots[to].isFreedByHand, true);
     };
-    spread(origins, freed, markFreed);
+    spreadToOrigins(freed, markFreed);
     // A program that frees a buffer which it has loaded may free any that it has stored.
     bool freesLoaded = false;
     for (const RootId id : roots.ids())
@@ -192,8 +192,8 @@ private:
       if (program[use].escapes && program[use].reach != Reach::Block &&
           markFreed(roots.of(use), Roots::kForeign))
         freed.push_back(roots.of(use));
-    spread(origins, freed, markFreed);
-    spread(origins, escaped, [&](RootId to, RootId from) {
+    spreadToOrigins(freed, markFreed);
+    spreadToOrigins(escaped, [&](RootId to, RootId from) {
       if (roots[to].escape)
         return false;
       roots[to].escape = roots[from].escape;
@@ -207,28 +207,34 @@ private:
            program.valueOf(program[root.op].uses[0]).type.element() == root.type;
   }
 
-  Buckets<RootId> findOrigins() const {
-    Buckets<RootId> origins;
-    for (const RootId id : roots.ids()) {
+  /// Marks all roots that those in `work` may have come from. `mark(to, from)` is false for a root
+  /// that was marked already.
+  template <class Mark> void spreadToOrigins(Vector<RootId> &work, const Mark &mark) {
+    SparseTable<OpId, bool> seen;
+    while (!work.empty()) {
+      const RootId id = work.back();
+      work.pop_back();
       const Root &root = roots[id];
       if (root.kind == Kind::Foreign || root.kind == Kind::Allocation)
         continue;
+      const auto follow = [&](UseId use) {
+        if (mark(roots.of(use), id))
+          work.push_back(roots.of(use));
+      };
       const Value &value = program[root.value];
       for (const Flow &flow : roots.flowsInto(root.value))
-        origins.add(id.index, roots.of(flow.use));
+        follow(flow.use);
       if (root.kind == Kind::Parameter)
         for (const OpId call : program.callsOf(value.function))
-          origins.add(id.index, roots.of(program[call].uses[program.positionOf(root.value)]));
+          follow(program[call].uses[program.positionOf(root.value)]);
       const bool mayBeOperand = root.kind == Kind::Call
                                     ? program.isOnlyCalled(program[root.op].callee)
                                     : value.origin == Origin::Unknown;
       if (mayBeOperand && !isLoaded(root))
-        for (const UseId use : operandsBeside(root))
+        for (const UseId use : operandsBeside(root, seen))
           if (!program[use].isApart)
-            origins.add(id.index, roots.of(use));
+            follow(use);
     }
-    origins.sort(roots.size());
-    return origins;
   }
 
   /// Walks back from each use to the definition, in regions that have several blocks.
@@ -292,6 +298,7 @@ private:
   Table<RootId, OpId> firstUsers;
   SparseTable<RootId, bool> isHeldToReturn;
   SparseTable<RootId, bool> mayBeLent; ///< To a value that may be it, other than by flowing there.
+  SparseTable<OpId, bool> hasLent;
   SparseTable<RootId, bool> waits;
 };
 
