@@ -92,7 +92,7 @@ public:
   }
 
   BUFINFER_HOT Op create(const OpDefinition &definition, const OpSpec &spec) {
-    detail::OpData data = editor.startOp(definition, position);
+    detail::OpData &data = editor.startOp(definition, position);
     data.properties = owns(spec.properties) ? spec.properties : Attribute();
     data.attributes = owns(spec.attributes) ? spec.attributes : Attribute();
     data.generic = spec.generic;
@@ -109,7 +109,7 @@ public:
         sizes[group] = spec.operands[group].size();
       editor.pushGroupSizes(data, sizes);
     }
-    const Op op = editor.finishOp(data, current, spec.results);
+    const Op op = editor.finishOp(current, spec.results);
     for (const Value result : op.results())
       if (!owns(result.type()))
         editor.store.values[result.id().index].type = {};

@@ -36,9 +36,14 @@ public:
     return addValue(type, block.id().index, data.numArguments++, ValueKind::Argument, name);
   }
 
-  /// Starts an op. Push its operands, successors, regions and group sizes, then call `finishOp`.
-  OpData startOp(const OpDefinition &definition, std::uint32_t position) const {
-    return {.definition = &definition, .list = count(store.lists), .position = position};
+  /// Starts an op. Push its operands, successors, regions and group sizes, then call `finishOp`. No
+  /// other op may start in between.
+  OpData &startOp(const OpDefinition &definition, std::uint32_t position) {
+    OpData &op = store.ops.emplace_back();
+    op.definition = &definition;
+    op.list = count(store.lists);
+    op.position = position;
+    return op;
   }
 
   void pushOperand(OpData &op, ValueId value) {
@@ -53,7 +58,7 @@ public:
 
   void pushRegion(OpData &op, Region region) {
     store.lists.push_back(region.id().index);
-    store.regions[region.id().index].owner = {count(store.ops)};
+    store.regions[region.id().index].owner = {count(store.ops) - 1};
     store.regions[region.id().index].index = op.numRegions++;
   }
 
@@ -79,10 +84,10 @@ public:
     return sizes;
   }
 
-  /// Appends the op to `block`.
-  BUFINFER_HOT Op finishOp(const OpData &started, Block block, Span<Type> results) {
-    const OpId id{count(store.ops)};
-    OpData &data = store.ops.push_back(started);
+  /// Appends the op that was started to `block`.
+  BUFINFER_HOT Op finishOp(Block block, Span<Type> results) {
+    const OpId id{count(store.ops) - 1};
+    OpData &data = store.ops.back();
     data.block = block.id();
     data.firstResult = count(store.values);
     data.numResults = count(results);

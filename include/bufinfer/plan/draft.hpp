@@ -29,7 +29,11 @@ public:
     if (!value)
       return tables->values.add({});
     ValueId &id = tables->valueByToken[value];
-    return id ? id : id = tables->values.add({.token = value});
+    if (!id) {
+      id = tables->values.next();
+      tables->values.addRow().token = value;
+    }
+    return id;
   }
 
   FunctionId mentionFunction(Token token) {

@@ -24,10 +24,13 @@ public:
   OpDescriber &operand(Token value, std::uint32_t index = kNext) {
     if (!makeRoom(useAt, index, "operand"))
       return *this;
-    const ValueId id = draft.mention(value);
-    const UseId previous = detail::exchange(tables.values[id].lastUse, tables.uses.next());
-    useAt.push_back(tables.uses.add(
-        {.value = id, .op = draft.op, .operand = useAt.size(), .previous = previous}));
+    const UseId id = tables.uses.next();
+    Use &use = tables.uses.addRow();
+    use.value = draft.mention(value);
+    use.op = draft.op;
+    use.operand = useAt.size();
+    use.previous = detail::exchange(tables.values[use.value].lastUse, id);
+    useAt.push_back(id);
     current().uses.extend();
     return *this;
   }

@@ -329,6 +329,8 @@ struct Tables {
       return {};
     const IdRange<UseId> all = ops[op].uses;
     const Use *first = &uses[all[0]];
+    if (index < all.size() && first[index].operand == index) // No operand before it is left out.
+      return all[index];
     const Use *found = std::partition_point(first, first + all.size(),
                                             [&](const Use &use) { return use.operand < index; });
     const auto position = static_cast<std::uint32_t>(found - first);

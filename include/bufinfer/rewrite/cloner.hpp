@@ -52,6 +52,8 @@ protected:
     store.values.reserve(input.values.size() + (input.values.size() / 2));
     store.valueNames.reserve(store.values.capacity());
     store.lists.reserve(std::size_t{2} * input.lists.size());
+    store.regions.reserve(input.regions.size());
+    store.blocks.reserve(input.blocks.size());
   }
 
   /// The attributes of `made`, and after them those of `old` that do not clash with its own.
@@ -85,7 +87,7 @@ protected:
   /// Most ops of a model are scalar ones in the bodies of others. Those are copied table row by
   /// table row. False, with nothing done, for an op that needs more than that.
   bool cloneIfScalar(Op op) {
-    OpData data = op.data();
+    const OpData &data = op.data();
     if (data.numRegions != 0 || data.numSuccessors != 0 || data.numResults > 1 ||
         data.numOperands + data.numResults == 0 || data.definition->operands.needsSizes())
       return false;
@@ -99,12 +101,13 @@ protected:
         return false;
     if ((data.numResults != 0 && !isScalar(data.firstResult)) || op.has(kCall))
       return false;
-    data.list = editor.store.lists.size();
-    data.next = {};
+    OpData &copy = editor.store.ops.push_back(data);
+    copy.list = editor.store.lists.size();
+    copy.next = {};
     for (const std::uint32_t operand : operands)
       editor.store.lists.push_back(values[operand].index);
     const Type type = op.result().type();
-    const Op made = editor.finishOp(data, current, {&type, std::size_t{data.numResults}});
+    const Op made = editor.finishOp(current, {&type, std::size_t{data.numResults}});
     if (data.numResults != 0)
       mirror(op.result(), made.result());
     if (const Attribute location = input.opLocs.lookup(op.id().index))

@@ -421,7 +421,7 @@ private:
   /// Appends the new op, whose operands and regions are on top of their stacks.
   Op emit(Op old, const OpDefinition &definition, Attribute properties, std::uint32_t firstOperand,
           std::uint32_t firstRegion) {
-    OpData data = editor.startOp(definition, old.data().position);
+    OpData &data = editor.startOp(definition, old.data().position);
     data.properties = properties;
     const bool isUnchanged = &definition == &old.definition() && properties == old.properties();
     data.attributes =
@@ -437,7 +437,7 @@ private:
       editor.pushGroupSizes(data, Editor::groupSizesOf(old));
     operands.dropTo(firstOperand);
     regions.dropTo(firstRegion);
-    const Op made = editor.finishOp(data, current, types.above(0));
+    const Op made = editor.finishOp(current, types.above(0));
     if (const Attribute location = input.opLocs.lookup(old.id().index))
       editor.store.opLocs[made.id().index] = location;
     return made;

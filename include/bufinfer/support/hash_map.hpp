@@ -1,4 +1,5 @@
-// An open-addressing hash table: one allocation, no erasure, no node per entry.
+// A hash table without erasure. Its entries lie side by side in the order of their insertion, so a
+// new one touches little memory, and growing is one pass with no branch to mispredict.
 #pragma once
 
 #include "bufinfer/support/inlining.hpp"
@@ -22,70 +23,66 @@ template <class Entry> class HashTable {
 public:
   HashTable() = default;
   /// With room for `entries`, a power of two.
-  explicit HashTable(std::size_t entries) : cells(2 * entries) {}
+  explicit HashTable(std::size_t entries) { rebuild(entries); }
 
   /// The entry that `matches`, or null.
   template <class Matches> const Entry *find(std::uint64_t hash, Matches matches) const {
-    if (cells.empty())
-      return nullptr;
-    const Cell &cell = cells[probe(tagOf(hash), matches)];
-    return cell.tag != 0 ? &cell.entry : nullptr;
+    const std::uint32_t at = search(tagOf(hash), matches);
+    return at != kEnd ? &cells[at].entry : nullptr;
   }
 
   /// The entry that `matches`, or else the one that `make` returns. Valid until the next insertion.
   template <class Matches, class Make>
   Entry &intern(std::uint64_t hash, Matches matches, Make make) {
-    if (2 * used >= cells.size())
-      grow();
     const std::uint32_t tag = tagOf(hash);
-    Cell &cell = cells[probe(tag, matches)];
-    if (cell.tag == 0) {
-      cell = {tag, make()};
-      ++used;
-    }
-    return cell.entry;
+    if (const std::uint32_t at = search(tag, matches); at != kEnd)
+      return cells[at].entry;
+    if (kChainsPerEntry * cells.size() == chains.size())
+      rebuild(cells.empty() ? 32 : 2 * size());
+    Entry &entry = cells.push_back({tag, kEnd, make()}).entry;
+    link(cells.size() - 1);
+    return entry;
   }
 
-  std::size_t size() const { return used; }
+  std::size_t size() const { return cells.size(); }
 
   void clear() {
     cells.clear();
-    used = 0;
+    chains.clear();
   }
 
 private:
+  static constexpr std::uint32_t kEnd = UINT32_MAX;
+  static constexpr std::size_t kChainsPerEntry = 2;
+
   struct Cell {
-    std::uint32_t tag = 0; ///< The entry's hash; zero marks a free cell.
-    Entry entry{};
+    std::uint32_t tag;  ///< The entry's hash.
+    std::uint32_t next; ///< In its chain.
+    Entry entry;
   };
 
-  template <class Matches> std::size_t probe(std::uint32_t tag, Matches matches) const {
-    const std::size_t mask = cells.size() - 1;
-    std::size_t at = tag & mask;
-    while (cells[at].tag != 0 && (cells[at].tag != tag || !matches(cells[at].entry)))
-      at = (at + 1) & mask;
+  template <class Matches> std::uint32_t search(std::uint32_t tag, Matches matches) const {
+    std::uint32_t at = chains.empty() ? kEnd : chains[tag & (chains.size() - 1)];
+    while (at != kEnd && (cells[at].tag != tag || !matches(cells[at].entry)))
+      at = cells[at].next;
     return at;
   }
 
-  BUFINFER_HOT void grow() {
-    Vector<Cell> larger;
-    larger.resize(cells.empty() ? 64 : 2 * cells.size());
-    const std::size_t mask = larger.size() - 1;
-    Cell *const to = larger.data();
-    for (std::size_t i = 0, size = cells.size(); i < size; ++i) {
-      Cell &cell = cells[i];
-      if (cell.tag == 0)
-        continue;
-      std::size_t at = cell.tag & mask;
-      while (to[at].tag != 0)
-        at = (at + 1) & mask;
-      to[at] = static_cast<Cell &&>(cell);
-    }
-    cells.swap(larger);
+  void link(std::uint32_t at) {
+    std::uint32_t &first = chains[cells[at].tag & (chains.size() - 1)];
+    cells[at].next = first;
+    first = at;
+  }
+
+  BUFINFER_HOT void rebuild(std::size_t room) {
+    cells.reserve(room);
+    chains.assign(kChainsPerEntry * room, kEnd);
+    for (std::uint32_t at = 0; at < cells.size(); ++at)
+      link(at);
   }
 
   Vector<Cell> cells;
-  std::size_t used = 0;
+  Vector<std::uint32_t> chains; ///< The first cell of each.
 };
 
 /// A map from text that outlives it.

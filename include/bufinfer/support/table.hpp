@@ -74,6 +74,8 @@ public:
     new (this->extend(kItemType<T>)) T(static_cast<T &&>(row));
     return {used - 1};
   }
+  /// A default row to fill in, for the reason that `Vector::emplace_back` gives.
+  T &addRow() { return *new (this->extend(kItemType<T>)) T(); }
   /// The id that `add` gives next.
   Key next() const { return {used}; }
   IdRange<Key> ids() const { return {{0}, {used}}; }

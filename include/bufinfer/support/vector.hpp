@@ -55,6 +55,10 @@ public:
       return *new (this->extend(kItemType<T>)) T(static_cast<T &&>(item));
   }
 
+  /// A default element to fill in. Where that has bit-fields, copying one that was just built would
+  /// make the processor wait for its stores.
+  T &emplace_back() { return *new (this->extend(kItemType<T>)) T(); }
+
   /// `more` must not lie in this vector.
   void append(Span<T> more) { this->appendCopies(more.data(), more.size(), kItemType<T>); }
 

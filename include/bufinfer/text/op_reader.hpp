@@ -88,7 +88,7 @@ public:
     if (in.failed())
       return {};
     Editor &editor = state.editor;
-    OpData data = editor.startOp(definition(), in.offsetOf(start));
+    OpData &data = editor.startOp(definition(), in.offsetOf(start));
     data.generic = isGeneric;
     data.attributes = opAttributes;
     data.properties = opProperties;
@@ -111,7 +111,7 @@ public:
       editor.pushRegion(data, region);
     if (definition().operands.needsSizes())
       editor.pushGroupSizes(data, counts);
-    const Op op = editor.finishOp(data, block, state.results.above(firstResult));
+    const Op op = editor.finishOp(block, state.results.above(firstResult));
     state.operands.dropTo(firstOperand);
     state.results.dropTo(firstResult);
     state.properties.dropTo(firstProperty);
@@ -262,17 +262,16 @@ public:
     editor.appendBlock(state.regions.push_back(editor.addRegion()), block);
     for (const Type type : arguments)
       editor.addArgument(block, type);
-    OpData data = editor.startOp(*inner, in.offsetOf(start));
+    OpData &data = editor.startOp(*inner, in.offsetOf(start));
     data.attributes = attributes;
     data.generic = static_cast<bool>(attributes); // A custom form looks for its own in properties.
     for (const std::uint32_t position : operands)
       editor.pushOperand(data, block.argument(position).id());
     if (inner->operands.needsSizes())
       editor.pushGroupSizes(data, {data.numOperands});
-    const Value made = editor.finishOp(data, block, {arguments.back()}).result();
-    data = editor.startOp(*definition().terminator, data.position);
-    editor.pushOperand(data, made.id());
-    editor.finishOp(data, block, {});
+    const Value made = editor.finishOp(block, {arguments.back()}).result();
+    editor.pushOperand(editor.startOp(*definition().terminator, in.offsetOf(start)), made.id());
+    editor.finishOp(block, {});
   }
 
   void successor() override { state.successors.push_back(state.scopes.label().id()); }

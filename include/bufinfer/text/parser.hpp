@@ -288,7 +288,7 @@ private:
 
   /// A sealed region of one op yields that op's results.
   BUFINFER_APART void addTerminator(Block block, const OpDefinition &definition, bool yieldsItsOp) {
-    OpData data = editor.startOp(definition, in.offsetOf(in.cursor()));
+    OpData &data = editor.startOp(definition, in.offsetOf(in.cursor()));
     if (yieldsItsOp && block.front() == block.terminator())
       for (const Value result : block.front().results())
         editor.pushOperand(data, result.id());
@@ -298,7 +298,7 @@ private:
       editor.appendBlock(region, editor.addBlock());
       editor.pushRegion(data, region);
     }
-    editor.finishOp(data, block, {});
+    editor.finishOp(block, {});
   }
 
   static constexpr std::size_t kTellingBytes = 12;

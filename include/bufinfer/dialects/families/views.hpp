@@ -108,9 +108,9 @@ BUFINFER_HOT inline bool verifyWindow(Op op, Verifier &v, unsigned group, Type w
 inline Op createWindowed(Builder &b, const OpDefinition &definition, Span<Value> front,
                          Span<Type> results, Span<Index> offsets, Span<Index> sizes,
                          Span<Index> strides) {
-  const Vector<Index> ones(strides.empty() ? sizes.size() : 0, 1);
-  const std::array<MixedList, 3> lists{MixedList(offsets), MixedList(sizes),
-                                       MixedList(strides.empty() ? ones : strides)};
+  std::array<MixedList, 3> lists{MixedList(offsets), MixedList(sizes), MixedList(strides)};
+  if (strides.empty())
+    lists[2].numbers.assign(sizes.size(), 1);
   Vector<Values> operands;
   for (const Value &value : front)
     operands.push_back(Span<Value>(&value, 1));
