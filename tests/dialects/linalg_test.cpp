@@ -289,6 +289,26 @@ TEST_CASE("the effects of a generic op follow from its maps and its body") {
   CHECK(generic("#id, #row", "d", "r", "%x") == "rK"); // The inner loop may never run.
 }
 
+TEST_CASE("a generic op with very many inputs misses no read") {
+  std::string maps;
+  std::string inputs;
+  std::string types;
+  std::string arguments;
+  for (int i = 0; i < 70; ++i) {
+    maps += "#id, ";
+    inputs += i == 0 ? "%q" : ", %q";
+    types += i == 0 ? "!q" : ", !q";
+    arguments += "%x" + std::to_string(i) + ": f32, ";
+  }
+  const std::string letters = linalgEffects(
+      "linalg.generic {indexing_maps = [" + maps + "#id], iterator_types = #loops} ins(" + inputs +
+      " : " + types + ") outs(%q : !q) { ^bb0(" + arguments +
+      "%y: f32): %sum = arith.addf %x1, %x68 : f32 linalg.yield %sum : f32 } -> !q");
+  REQUIRE(letters.size() == 71);
+  CHECK(letters.substr(0, 6) == "-e----");
+  CHECK(letters[68] == 'e');
+}
+
 TEST_CASE("a linalg result has the buffer of its output") {
   const Result<Module> module = parse(withMatrices().around(R"(
     %row = tensor.empty() : !r

@@ -59,6 +59,19 @@ TEST_CASE("A text map tells keys of every length apart as it grows") {
   CHECK(map.find(text) == nullptr);
 }
 
+TEST_CASE("A hash table keeps entries of one hash apart, also after it is cleared") {
+  detail::HashTable<int> table;
+  const auto is = [](int wanted) { return [wanted](int entry) { return entry == wanted; }; };
+  for (const int count : {100, 3}) {
+    table.clear();
+    for (int round = 0; round < 2; ++round)
+      for (int i = 0; i < count; ++i)
+        REQUIRE(table.intern(7, is(i), [&] { return i; }) == i);
+    CHECK(table.size() == std::size_t(count));
+    CHECK(table.find(7, is(count)) == nullptr);
+  }
+}
+
 TEST_CASE("A heap gives its least pair first") {
   detail::MinHeap heap;
   heap.push(2, 0);

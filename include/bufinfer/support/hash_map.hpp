@@ -13,9 +13,9 @@
 
 namespace bufinfer::detail {
 
-/// What a cell of a hash table keeps of a hash. It is never zero.
+/// What a cell of a hash table keeps of a hash.
 inline std::uint32_t tagOf(std::uint64_t hash) {
-  return static_cast<std::uint32_t>(mixHash(0, hash) >> 32U) | 0x80000000U;
+  return static_cast<std::uint32_t>(mixHash(0, hash) >> 32U);
 }
 
 /// Holds entries that the caller hashes and compares, so a lookup needs no key object.
@@ -76,6 +76,7 @@ private:
 
   BUFINFER_HOT void rebuild(std::size_t room) {
     cells.reserve(room);
+    chains.reserve(kChainsPerEntry * room); // So that a failed allocation loses no chain.
     chains.assign(kChainsPerEntry * room, kEnd);
     for (std::uint32_t at = 0; at < cells.size(); ++at)
       link(at);

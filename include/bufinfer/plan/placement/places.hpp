@@ -120,11 +120,10 @@ public:
 
   // Making places.
 
-  PlaceId add(const Buffer &buffer, const Place &whole = {}) {
-    const PlaceId made = places.add(whole);
-    places[made].buffer = buffers.add(buffer);
-    bufferOf(made).whole = made;
-    return made;
+  PlaceId add(Buffer buffer, Place whole = {}) {
+    buffer.whole = places.next();
+    whole.buffer = buffers.add(buffer);
+    return places.add(whole);
   }
 
   /// A buffer that is never written, and may be the same memory as other such buffers.
