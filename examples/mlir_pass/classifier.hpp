@@ -111,8 +111,10 @@ private:
       if (mlir::isa<mlir::linalg::LinalgOp>(op))
         return Structured;
       return mlir::isa<mlir::bufferization::BufferizableOpInterface>(op) ? Foreign : Unknown;
-    case Constant:
-      return mlir::isa<mlir::ElementsAttr>(op->getAttr("value")) ? Constant : Unknown;
+    case Constant: { // A global needs a size, which a resource may lack.
+      const auto elements = op->getAttrOfType<mlir::ElementsAttr>("value");
+      return elements && elements.getShapedType().hasStaticShape() ? Constant : Unknown;
+    }
     case Select:
       if (!mlir::isa<mlir::TensorType>(op->getOperand(0).getType()))
         return Select;

@@ -138,6 +138,26 @@ TEST_CASE("an unranked view is copied before it is reshaped") {
   CHECK(occurrences(reshaping("%t"), "memref.copy") == 0);
 }
 
+TEST_CASE("an unranked copy keeps its shape on the stack only inside a function") {
+  const std::string ops = R"(
+    func.func private @write(tensor<*xf32>)
+    %any = "test.make"() : () -> tensor<*xf32>
+    func.call @write(%any) : (tensor<*xf32>) -> ())";
+  const auto allocas = [](const std::string &text) {
+    const std::string result = rewritten(text, {.allowUnknownOps = true});
+    CHECK(occurrences(result, "memref.copy") == 1);
+    return occurrences(result, "memref.alloca");
+  };
+  CHECK(allocas(ops) == 0);
+  CHECK(allocas("func.func @f() { builtin.module { " + ops + " } return }") == 0);
+  CHECK(allocas(R"(
+    func.func private @write(tensor<*xf32>)
+    func.func @f(%any: tensor<*xf32> {bufferization.writable = false}) {
+      func.call @write(%any) : (tensor<*xf32>) -> ()
+      return
+    })") == 1);
+}
+
 TEST_CASE("built reshapes and allocations bufferize") {
   Module module;
   Builder b(module);

@@ -81,6 +81,16 @@ TEST_CASE("a constant without elements is not refilled") {
                       "linalg.fill") == 0);
 }
 
+TEST_CASE("a constant of unknown size becomes no global") {
+  for (const std::string type : {"tensor<?x4xf32>", "tensor<*xf32>"}) {
+    const std::string text = "func.func @f() -> " + type +
+                             " { %k = arith.constant dense_resource<blob> : " + type +
+                             " return %k : " + type + " }";
+    CHECK_HAS(rewritten(text), "op 'arith.constant' was not bufferized");
+    CHECK(opsOf(rewritten(text, {.allowUnknownOps = true})).starts_with("bufferization.to_buffer"));
+  }
+}
+
 TEST_CASE("a strided buffer has room for all of its elements, and no more") {
   CHECK_HAS(allocationFor("4x8", "[1, 4]"), ": memref<32xindex>");
   CHECK_HAS(allocationFor("4x2", "[8, 1], offset: 3"), ": memref<29xindex>");

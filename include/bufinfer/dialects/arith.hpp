@@ -96,9 +96,11 @@ inline bool verifyBitcast(Op op, Verifier &v) {
          family::verifyConversion(op, v);
 }
 
-/// Whether a constant's value is a list of elements, which a global can hold.
+/// Whether a constant's value is a list of elements, which a global can hold. A resource may have
+/// a type of unknown size.
 BUFINFER_HOT inline bool hasElements(Op constant) {
-  return !constant.attr("value").text().starts_with('#');
+  return !constant.attr("value").text().starts_with('#') &&
+         constant.result().type().hasStaticShape();
 }
 
 /// Whether the elements of a `dense<...>` are all spelled alike.

@@ -87,10 +87,10 @@ inline Value allocateUnranked(BufferBuilder &r, MemRefType type, Value like) {
   Context &context = r.context();
   const Value rank =
       r.create(memref::kRank, {.operands = {like}, .results = {context.index()}}).result();
+  const MemRefType sizes = context.memref({kDynamic}, context.index());
   const Value shape =
-      r.create(memref::kAlloca,
-               {.operands = {rank}, .results = {context.memref({kDynamic}, context.index())}})
-          .result();
+      r.hasStack() ? r.create(memref::kAlloca, {.operands = {rank}, .results = {sizes}}).result()
+                   : r.allocate(sizes, rank);
   const Value zero = r.index(0);
   const Value one = r.index(1);
   const ValueRange length = scf::forLoop(r, zero, rank, one, one, [&](Value dim, ValueRange soFar) {

@@ -42,6 +42,9 @@ public:
                              : allocateExactly(type, dynamicSizes);
   }
 
+  /// Whether new ops lie in a function, and so may allocate on its stack.
+  bool hasStack() const { return isInFunction; }
+
   void copy(Value from, Value to) { ops.copy(*this, from, to); }
 
   /// Nothing is built if `buffer` has the type already.
@@ -65,6 +68,7 @@ protected:
 
   const BufferOps &ops;
   SharedDiagnostic error;
+  bool isInFunction = true;
 
 private:
   /// Holds a user's callback to the type that was predicted.

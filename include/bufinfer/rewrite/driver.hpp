@@ -25,6 +25,7 @@ public:
   /// `buffers` gets the new value of each old one.
   Status run(Vector<ValueId> &buffers) {
     table = block();
+    isInFunction = false;
     rewriteOps(Block(&input, {0}), {});
     if (!error)
       finishModule();
@@ -397,9 +398,11 @@ private:
     const Region made = emptyRegion();
     const Block outer = current;
     const Block outerTable = table;
+    const bool wasInFunction = isInFunction;
     cloneBlocks(old, made);
     if (isSymbolTable(old))
       table = made.entry();
+    isInFunction = old.parent().has(kFunction) || (isInFunction && table == outerTable);
     for (const Block from : old.blocks())
       for (const Value argument : from.arguments()) {
         const bool converted = argument.type().isTensor() && !(onTensors && from.isEntry()) &&
@@ -415,6 +418,7 @@ private:
     }
     current = outer;
     table = outerTable;
+    isInFunction = wasInFunction;
     return made;
   }
 

@@ -93,6 +93,16 @@ TEST_CASE("MLIR pass: the defaults are those of One-Shot Bufferize") {
   CHECK(Bufferized(kSwap).count("memref.copy") == 0);
 }
 
+TEST_CASE("MLIR pass: a constant of unknown size becomes no global") {
+  const std::string text = R"(func.func @f() -> (tensor<?xf32>, tensor<*xf32>) {
+    %a = arith.constant dense_resource<blob> : tensor<?xf32>
+    %b = arith.constant dense_resource<blob> : tensor<*xf32>
+    return %a, %b : tensor<?xf32>, tensor<*xf32>
+  })";
+  CHECK(Bufferized(text).says("2: op was not bufferized: 'arith.constant'"));
+  CHECK(Bufferized(text, Bufferized::kUsual + " allow-unknown-ops").count("memref.global") == 0);
+}
+
 TEST_CASE("MLIR pass: a refusal is located, and leaves the IR as it was") {
   const Bufferized unknown(R"(func.func @f(%t: !t) -> !t {
     %u = "toy.twice"(%t) : (!t) -> !t
