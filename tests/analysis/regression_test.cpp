@@ -165,6 +165,28 @@ TEST_CASE("a cast of a tensor that is inserted into that tensor covers all of it
     })") == "( 6, 6 )\n");
 }
 
+TEST_CASE("an update that is inserted back covers its tensor also where that has been moved") {
+  CHECK(agreedOutput(R"(
+    func.func @main() {
+      %c0 = arith.constant 0 : index
+      %c1 = arith.constant 1 : index
+      %six = arith.constant 6 : i32
+      %seven = arith.constant 7 : i32
+      %all = tensor.splat %six : tensor<2xi32>
+      %t = tensor.splat %six[%c1] : tensor<?xi32>
+      %u = tensor.insert %seven into %t[%c0] : tensor<?xi32>
+      %n = tensor.dim %u, %c0 : tensor<?xi32>
+      %back = tensor.insert_slice %u into %t[0] [%n] [2] : tensor<?xi32> into tensor<?xi32>
+      %old = tensor.extract %t[%c0] : tensor<?xi32>
+      %one = tensor.cast %back : tensor<?xi32> to tensor<1xi32>
+      %r = tensor.insert_slice %one into %all[1] [1] [1] : tensor<1xi32> into tensor<2xi32>
+      %v = vector.transfer_read %r[%c0], %six : tensor<2xi32>, vector<2xi32>
+      vector.print %old : i32
+      vector.print %v : vector<2xi32>
+      return
+    })") == "6\n( 6, 7 )\n");
+}
+
 TEST_CASE("an unused result that is dropped for an argument has no buffer of another type") {
   CHECK(agreedOutput(R"(
     func.func private @view(%m: memref<2xi32>) -> tensor<2xi32> {

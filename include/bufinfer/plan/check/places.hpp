@@ -163,8 +163,10 @@ private:
     return places[inOrder(id)].original ? places[inOrder(id)].original : inOrder(id);
   }
   bool areAsLarge(PlaceId a, PlaceId b) const {
-    const std::pair both(sizedLike(a), sizedLike(b));
-    return both.first == both.second || detail::contains(homes, both);
+    a = sizedLike(a);
+    b = sizedLike(b);
+    return a == b || detail::contains(homes, std::pair(a, b)) ||
+           detail::contains(homes, std::pair(b, a));
   }
   PlaceId ancestorAt(PlaceId id, std::uint32_t depth) const {
     while (places[id].depth > depth)
