@@ -8,11 +8,31 @@
 #include <bufinfer/lifetimes.hpp>
 
 #include <chrono>
+#include <optional>
 #include <unordered_set>
 
 namespace tool {
 
 using namespace bufinfer;
+
+/// The name of the function around each value. It climbs out of each op once, where `functionOf`
+/// would take quadratic time on a deep nest.
+class FunctionNames {
+public:
+  std::string_view of(Value value) { return around(value.block().parent()); }
+
+private:
+  std::string_view around(Op op) {
+    if (!op || op.has(kFunction))
+      return Function(op).symbol();
+    std::optional<std::string_view> &name = names[op.id().index];
+    if (!name)
+      name = around(op.parent());
+    return *name;
+  }
+
+  SideTable<std::optional<std::string_view>> names; ///< By op.
+};
 
 class Runner {
 public:
@@ -130,9 +150,9 @@ private:
     const std::string &name = arguments.value;
     if (function.empty() && name.empty())
       return values;
+    FunctionNames functions;
     std::erase_if(values, [&](Value value) {
-      return (!function.empty() &&
-              functionOf(value).symbol() != std::string_view(function).substr(1)) ||
+      return (!function.empty() && functions.of(value) != std::string_view(function).substr(1)) ||
              (!name.empty() && value.name() != name && !value.name().starts_with(name + '#'));
     });
     if (values.empty())
@@ -168,12 +188,13 @@ private:
     JsonWriter json(text);
     SideTable<std::string> spellings;
     Block block;
+    FunctionNames functions;
     std::string_view function;
     if (arguments.json)
       json.beginArray();
     for (const Value value : values) {
       if (std::exchange(block, value.block()) != value.block())
-        function = functionOf(value).symbol();
+        function = functions.of(value);
       const Result<MemRefType> type = typeOf(value, engine, decisions);
       std::string &spelled = spellings[type->id()];
       if (spelled.empty())
