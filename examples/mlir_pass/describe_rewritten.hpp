@@ -14,7 +14,8 @@ inline bool endsBlock(mlir::Operation *op) {
   if (op->isRegistered())
     return op->hasTrait<mlir::OpTrait::IsTerminator>();
   return !op->getNextNode() && !op->getParentOp()->hasTrait<mlir::OpTrait::NoTerminator>() &&
-         (op->getNumResults() == 0 || op->getParentOp()->isRegistered());
+         (op->getNumResults() == 0 || op->getParentOp()->isRegistered() ||
+          !op->getParentRegion()->hasOneBlock());
 }
 
 /// Fills in the `steps`, `values` and `callees` of a new `Program`. The token of a function or a

@@ -335,6 +335,21 @@ TEST_CASE("addresses that a view of bytes has moved are not compared") {
             .starts_with("cannot tell who owns a buffer here"));
 }
 
+TEST_CASE("nothing is freed after an unknown terminator that has results") {
+  const std::string start = "%a = memref.alloc() : !m %x = memref.load %a[%i] : !m ";
+  const std::string end = R"(%r = "test.stop"(%x) : (i32) -> i32)";
+  for (const std::string &body : {start + end, R"("test.scope"() ({ cf.br ^next ^next: )" + start +
+                                                   end + "}) : () -> () return"}) {
+    const std::string text = freedText("func.func @f(%i: index) { " + body + " }");
+    CHECK(opsOf(text) == "alloc load dealloc");
+    CHECK(text.find("memref.dealloc") < text.find("test.stop"));
+  }
+  // It may pass on what it is given, as a return does.
+  CHECK(opsOf(freedText(
+            R"(func.func @f() { %a = memref.alloc() : !m %r = "test.stop"(%a) : (!m) -> i32 })")) ==
+        "alloc");
+}
+
 TEST_CASE("a buffer that leaves its region in an unknown way is refused") {
   CHECK(freedText(R"(func.func @f() { %r = "my.region"() ({ %a = memref.alloc() : !m
                      "my.yield"(%a) : (!m) -> () }) : () -> !m return })") ==

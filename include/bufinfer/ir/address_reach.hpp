@@ -12,10 +12,14 @@ inline bool mayBeAddress(Type type) {
          (type.is(Kind::Integer) && type.width() >= 64);
 }
 
-/// Whether no op can follow this one. The last op of a block may be a terminator that is unknown.
+/// Whether no op can follow this one. The last op of a block may be a terminator that is unknown,
+/// and must be one unless that block is the only one of an unknown op.
 inline bool endsBlock(Op op) {
-  return op.has(kTerminator) || (op.has(kUnknown) && !op.next() && op.results().empty() &&
-                                 op.parent() && !op.parent().has(kGraphRegions));
+  if (!op.has(kUnknown))
+    return op.has(kTerminator);
+  return !op.next() && op.parent() && !op.parent().has(kGraphRegions) &&
+         (op.results().empty() || !op.parent().has(kUnknown) ||
+          op.block().region().hasManyBlocks());
 }
 
 /// How long what is stored in a buffer can be loaded: an argument or a global outlives the call.
