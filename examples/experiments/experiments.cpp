@@ -1,5 +1,6 @@
 // Experiments with buffer types, written as unit tests. `docs/experimenting.md` walks through them.
 #include <bufinfer/bufinfer.hpp>
+#include <bufinfer/plan.hpp>
 
 #if __has_include(<catch2/catch_test_macros.hpp>)
 #include <catch2/catch_test_macros.hpp>

@@ -1,5 +1,5 @@
 // The engine, the mini-IR with its dialects, MLIR text, the analysis and the rewrite. What only the
-// host of another IR needs is in `plan.hpp` and `lifetimes.hpp`.
+// host of another IR needs, and what checks or prints a plan, is in `plan.hpp` and `lifetimes.hpp`.
 #pragma once
 
 #include "bufinfer/analysis/analysis.hpp"
@@ -14,9 +14,7 @@
 #include "bufinfer/infer/trace.hpp"
 #include "bufinfer/ir/adaptor.hpp"
 #include "bufinfer/ir/use_index.hpp"
-#include "bufinfer/plan/check/check.hpp"
 #include "bufinfer/plan/lifetimes/planner.hpp"
-#include "bufinfer/plan/print.hpp"
 #include "bufinfer/rewrite/bufferize.hpp"
 #include "bufinfer/text/parser.hpp"
 #include "bufinfer/text/printer.hpp"
