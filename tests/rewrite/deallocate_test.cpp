@@ -301,6 +301,17 @@ TEST_CASE("an arena holds the static buffers that stay in the function") {
         "{ alloc alloc view view dealloc dealloc }");
 }
 
+TEST_CASE("an empty buffer with a dynamic size stays out of the arena") {
+  CHECK(opsOf(rewritten(R"(
+    func.func private @use(memref<?x0xi32>)
+    func.func @f(%n: index) {
+      %a = memref.alloc(%n) : memref<?x0xi32>
+      func.call @use(%a) : (memref<?x0xi32>) -> ()
+      return
+    })",
+                        {.arena = true})) == "alloc dealloc");
+}
+
 TEST_CASE("a buffer lives for as long as its address may be used") {
   const std::string take = "%p = memref.extract_aligned_pointer_as_index %a : !m -> index ";
   CHECK(freed(made("%a") + take + shown("%arg")) == "{ alloc pointer load dealloc }");

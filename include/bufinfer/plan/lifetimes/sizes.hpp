@@ -36,10 +36,11 @@ inline std::int64_t elementBytes(Type element, const LifetimeOptions &options) {
   return stated > 0 ? stated : kDynamic;
 }
 
+/// `kDynamic` unless the shape is static: a `?x0` is empty, but still needs its size to be made.
 inline std::int64_t bufferBytes(Type type, const LifetimeOptions &options) {
   const std::int64_t bytes =
       mulOrDynamic(type.numElements(), elementBytes(type.element(), options));
-  return bytes >= 0 && bytes <= kMostBytes ? bytes : kDynamic;
+  return type.hasStaticShape() && bytes >= 0 && bytes <= kMostBytes ? bytes : kDynamic;
 }
 
 } // namespace bufinfer::planning::lifetimes
