@@ -349,8 +349,9 @@ TEST_CASE("addresses that a view of bytes has moved are not compared") {
 TEST_CASE("nothing is freed after an unknown terminator that has results") {
   const std::string start = "%a = memref.alloc() : !m %x = memref.load %a[%i] : !m ";
   const std::string end = R"(%r = "test.stop"(%x) : (i32) -> i32)";
-  for (const std::string &body : {start + end, R"("test.scope"() ({ cf.br ^next ^next: )" + start +
-                                                   end + "}) : () -> () return"}) {
+  const std::string nested =
+      R"("test.scope"() ({ cf.br ^next ^next: )" + start + end + "}) : () -> () return";
+  for (const std::string &body : {start + end, nested}) {
     const std::string text = freedText("func.func @f(%i: index) { " + body + " }");
     CHECK(opsOf(text) == "alloc load dealloc");
     CHECK(text.find("memref.dealloc") < text.find("test.stop"));

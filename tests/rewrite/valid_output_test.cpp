@@ -83,9 +83,9 @@ TEST_CASE("a constant without elements is not refilled") {
 
 TEST_CASE("a constant of unknown size becomes no global") {
   for (const std::string type : {"tensor<?x4xf32>", "tensor<*xf32>"}) {
-    const std::string text = "func.func @f() -> " + type +
-                             " { %k = arith.constant dense_resource<blob> : " + type +
-                             " return %k : " + type + " }";
+    const std::string text =
+        "!k = " + type +
+        " func.func @f() -> !k { %k = arith.constant dense_resource<blob> : !k return %k : !k }";
     CHECK_HAS(rewritten(text), "op 'arith.constant' was not bufferized");
     CHECK(opsOf(rewritten(text, {.allowUnknownOps = true})).starts_with("bufferization.to_buffer"));
   }
