@@ -76,7 +76,7 @@ public:
           0, 0, mlir_adaptor::groupSizes(cast<tensor::ExpandShapeOp>(op).getReassociation()));
     case Reshape:
       out.reshape(0, 0);
-      if (!mlir::cast<mlir::ShapedType>(op->getResult(0).getType()).hasStaticShape())
+      if (!mlir::cast<mlir::ShapedType>(op->getResult(0).getType()).hasRank())
         out.demandContiguous(1);
       return;
     case ToTensor: {

@@ -43,11 +43,11 @@ public:
       return define(operand(1));
     case InsertSlice:
     case ParallelInsert:
-      if (!r.isAlreadyThere(0))
+      if (!r.skipsCopy(0))
         copyIntoWindow(operand(1));
       return define(operand(1));
     case Materialize:
-      if (!r.isAlreadyThere(0) && operand(0) != operand(1))
+      if (!r.skipsCopy(0) && operand(0) != operand(1))
         r.copy(operand(0), operand(1));
       return define(operand(1));
     case Pack:
@@ -170,20 +170,15 @@ private:
         r.ranked(type), source, mlir::cast<mlir::tensor::CollapseShapeOp>(op).getReassociation());
   }
 
-  /// The plan has made the source contiguous, and the shape too unless `type` has all the sizes.
-  /// Their types may still not spell the identity layout.
+  /// The plan has made the source contiguous, and the shape too if `type` is unranked. Their types
+  /// may still not spell the identity layout.
   mlir::Value reshape(bufinfer::MemRefType type) {
     const auto plain = [&](mlir::Value buffer) {
       return r.cast(buffer, copyType(r.program.types.context(), r.typeOf(buffer)));
     };
     const mlir::Value source = plain(operand(0));
-    if (const bufinfer::MemRefType shape = r.typeOf(operand(1));
-        !isCertainCast(shape, copyType(r.program.types.context(), shape)))
-      return r.create<mlir::memref::ReinterpretCastOp>(r.ranked(type), source, 0,
-                                                       r.ranked(type).getShape(),
-                                                       r.ranked(type).getStridesAndOffset().first);
     return r.create<mlir::memref::ReshapeOp>(r.program.types.toMlir(type), source,
-                                             plain(operand(1)));
+                                             type.isRanked() ? operand(1) : plain(operand(1)));
   }
 
   /// On tensors the result's type overrules `output_shape`; on buffers the two must agree.

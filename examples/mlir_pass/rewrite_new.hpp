@@ -174,7 +174,7 @@ private:
   }
 
   void copyOperand(unsigned operand, mlir::Value whole, const Indices &offsets) {
-    if (r.isAlreadyThere(operand))
+    if (r.skipsCopy(operand))
       return;
     if (const mlir::Value part = partOf(whole, offsets, r.sizes(op->getOperand(operand))))
       r.copy(op->getOperand(operand), part);
@@ -188,7 +188,7 @@ private:
       const Index border = r.add(low[dim], high[dim]);
       return r.add(border, r.size(source, dim));
     }));
-    if (!r.isAlreadyThere(0)) {
+    if (!r.skipsCopy(0)) {
       copyOperand(0, fillFromBody(buffer), low);
       return buffer;
     }

@@ -162,9 +162,7 @@ public:
   /// The tensor operands of the current step.
   llvm::ArrayRef<TensorUse> uses() const { return program.usesOf(program.steps[step]); }
 
-  bool isAlreadyThere(std::uint32_t operand) const {
-    return plan.operand(step, operand).isAlreadyThere;
-  }
+  bool skipsCopy(std::uint32_t operand) const { return plan.operand(step, operand).skipsCopy; }
 
   Program &program;
   const bufinfer::Plan &plan;

@@ -187,14 +187,11 @@ private:
     std::string text;
     JsonWriter json(text);
     SideTable<std::string> spellings;
-    Block block;
     FunctionNames functions;
-    std::string_view function;
     if (arguments.json)
       json.beginArray();
     for (const Value value : values) {
-      if (std::exchange(block, value.block()) != value.block())
-        function = functions.of(value);
+      const std::string_view function = functions.of(value);
       const Result<MemRefType> type = typeOf(value, engine, decisions);
       std::string &spelled = spellings[type->id()];
       if (spelled.empty())

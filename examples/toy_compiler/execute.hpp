@@ -146,7 +146,7 @@ private:
   }
 
   void insert(const Node &node, std::uint32_t part, const Slots &in, const Buffer &whole) {
-    if (!plan.operand(&node, part).isAlreadyThere)
+    if (!plan.operand(&node, part).skipsCopy)
       memory.copy(in[part].buffer, partOf(whole, node, node.operands, part));
   }
 

@@ -22,7 +22,7 @@ TEST_CASE_METHOD(Checked, "Checker: a read must see the value that it names") {
   CHECK(verdict() == "2: 'read' reads %t, whose contents are lost; 1: 'update' overwrites them");
   place("%a", 0, Placement::Allocated);
   CHECK(verdict() ==
-        "3: 'read' reads %a, whose contents are lost; 1: 'update' gets a new buffer without them");
+        "3: 'read' reads %a, whose contents are lost; 1: 'update' leaves them out of a copy");
   copy("%a", 0);
   CHECK(verdict() == "right");
 }

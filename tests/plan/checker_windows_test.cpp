@@ -92,6 +92,39 @@ TEST_CASE_METHOD(Checked, "Checker: a whole window and a rank-reduced one are kn
   CHECK(isRight());
 }
 
+TEST_CASE_METHOD(Checked, "Checker: an insert may be left out only if no read misses it") {
+  body([&] {
+    slice("%s", "%t", {{0, 4}});
+    insert("%r", "%s", "%t", {{2, 4}});
+    insert("%q", "%s", "%r", {{0, 4}});
+    read("%r");
+  });
+  choice("%q", 0).isLeftOut = true;
+  copy("%r", 1);
+  CHECK(isRight());
+  choice("%r", 0).isLeftOut = true;
+  CHECK(verdict() ==
+        "4: 'read' reads %r, whose contents are lost; 2: 'insert' leaves them out of a copy");
+}
+
+TEST_CASE_METHOD(Checked, "Checker: only its insert may read a home that may overlap itself") {
+  bool isReadFirst = false;
+  SECTION("read by the insert alone") {}
+  SECTION("read by another op") { isReadFirst = true; }
+  body([&] {
+    symbol("k");
+    fresh("%x", half);
+    if (isReadFirst)
+      read("%x");
+    insert("%r", "%x", "%t", {{0, 4, at("k")}});
+    read("%r");
+  });
+  choice("%x").home = homeIn("%t", {{0, 4, at("k")}});
+  choice("%r", 0).isAlreadyThere = true;
+  CHECK(verdict() ==
+        (isReadFirst ? "2: 'read' reads %x from a home that may overlap itself" : "right"));
+}
+
 TEST_CASE_METHOD(Checked, "Checker: the source of an insert must not overlap its window") {
   body([&] {
     slice("%s", "%t", {{0, 4}});

@@ -485,5 +485,20 @@ TEST_CASE_METHOD(Rules, "the rules of calls") {
   }
 }
 
+TEST_CASE_METHOD(Rules, "Rules: a window that may overlap itself is a home for an insert alone") {
+  check([&] {
+    slice("%s", "%u", {kLow});
+    empty("%e", half);
+    map("%x", "%s", "%e");
+    read("%x");
+    insert("%r", "%x", "%t", {Axis{0, 4, at("k")}});
+    read("%r"), read("%u");
+  });
+}
+
+TEST_CASE_METHOD(Rules, "Rules: an insert that overlaps its source is made if it is read") {
+  check([&] { slice("%s", "%t", {kLow}), insert("%r", "%s", "%t", {Axis{2, 4}}), read("%r"); });
+}
+
 } // namespace
 } // namespace bufinfer::test

@@ -205,8 +205,8 @@ private:
 };
 
 /// A plan in which all runs in place, and nothing has a type.
-inline std::shared_ptr<planning::Outcome> allInPlace(const Description &description) {
-  auto outcome = std::make_shared<planning::Outcome>();
+inline detail::Shared<planning::Outcome> allInPlace(const Description &description) {
+  auto outcome = detail::makeShared<planning::Outcome>();
   outcome->description = description;
   const planning::Tables &tables = description.tables();
   outcome->choices.uses.reset(tables.uses.size());
@@ -249,7 +249,7 @@ struct MadeUpPlan : Described {
   }
 
 private:
-  std::shared_ptr<planning::Outcome> outcome;
+  detail::Shared<planning::Outcome> outcome;
   std::vector<std::vector<Axis>> windows;
 };
 

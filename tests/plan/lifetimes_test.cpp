@@ -78,7 +78,7 @@ TEST_CASE("the checker of lifetimes finds leaks, double frees and early frees") 
   const Lifetimes right = *planLifetimes(host.plan);
   // The right plan, but with `first` freed after these ops instead.
   const auto verdictOn = [&](Span<std::uint32_t> ops) {
-    auto wrong = std::make_shared<planning::lifetimes::Schedule>(right.schedule());
+    auto wrong = detail::makeShared<planning::lifetimes::Schedule>(right.schedule());
     wrong->steps = {};
     for (std::uint32_t site = 0; site < wrong->clock.numSites(); ++site)
       for (const LifetimeStep &step : right.schedule().steps[site])

@@ -258,6 +258,40 @@ TEST_CASE("nothing is computed early in a result whose op then gets another buff
   CHECK(checkPlan(plan).error().message == kNothing);
 }
 
+TEST_CASE("an insert that nothing reads is not worth a copy of its source") {
+  const std::string shifted =
+      " %s = tensor.extract_slice %t[0] [3] [1] : !t to tensor<3xf32>"
+      " %r = tensor.insert_slice %s into %t[1] [3] [1] : tensor<3xf32> into !t";
+  CHECK(costOf(shifted + reading("%r")) == "1 allocated, 2 copied");
+  CHECK(costOf(shifted) == kFree);
+
+  const std::string swapped =
+      " %r:2 = scf.forall (%k) in (4) shared_outs(%a = %t, %b = %u) -> (!t, !t) {"
+      " %p = tensor.extract_slice %a[%k] [1] [1] : !t to tensor<1xf32>"
+      " %q = tensor.extract_slice %b[%k] [1] [1] : !t to tensor<1xf32> scf.forall.in_parallel {"
+      " tensor.parallel_insert_slice %p into %b[%k] [1] [1] : tensor<1xf32> into !t"
+      " tensor.parallel_insert_slice %q into %a[%k] [1] [1] : tensor<1xf32> into !t } }"
+      " %second = tensor.extract %r#1[%i] : !t";
+  CHECK(costOf(swapped + " %first = tensor.extract %r#0[%i] : !t") == "1 allocated, 3 copied");
+  CHECK(costOf(swapped) == "0 allocated, 1 copied");
+}
+
+TEST_CASE("a window with unknown strides takes an elementwise result that is only inserted") {
+  const auto inserting = [](const std::string &op) {
+    return " %w = tensor.extract_slice %m[0, 0] [1, 4] [1, %i] : !m to !t %p = " + op +
+           " %r = tensor.insert_slice %p into %m[0, 0] [1, 4] [1, %i] : !t into !m" +
+           anyElementOf("%r");
+  };
+  const std::string exp = "linalg.exp ins(%t : !t) outs(%w : !t) -> !t";
+  CHECK(costOf(inserting(exp)) == kFree);
+  CHECK(costOf(inserting("math.exp %t : !t")) == kFree);
+  // With a stride of 0, each of these would see one element in the place of four.
+  CHECK(costOf(inserting(exp + reading("%p"))) == kStaged);
+  CHECK(costOf(inserting("linalg.exp ins(%w : !t) outs(%w : !t) -> !t")) == kStaged);
+  CHECK(costOf(inserting("linalg.softmax dimension(0) ins(%t : !t) outs(%w : !t) -> !t")) ==
+        kStaged);
+}
+
 TEST_CASE("the analysis lists a collapse that must copy") {
   const auto collapsing = [](const std::string &sizes, const std::string &type) {
     return decisionsOnContiguous(

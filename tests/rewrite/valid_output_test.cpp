@@ -116,8 +116,9 @@ TEST_CASE("a reshape copies operands that may not be contiguous") {
         "%r = tensor.reshape %t(%shape) : (!t, tensor<1xindex>) -> " +
         type);
   };
-  CHECK(withSlicedShape("tensor<?xf32>") == "global get_global subview alloc copy reshape");
-  CHECK(withSlicedShape("!t") == "global get_global subview reinterpret_cast");
+  CHECK(withSlicedShape("tensor<?xf32>") == "global get_global subview reshape");
+  CHECK(withSlicedShape("!t") == "global get_global subview reshape");
+  CHECK(withSlicedShape("tensor<*xf32>") == "global get_global subview alloc copy reshape");
 }
 
 } // namespace bufinfer::test

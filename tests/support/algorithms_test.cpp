@@ -35,6 +35,16 @@ TEST_CASE("A search gives the first position, or the size if it finds nothing") 
   CHECK_FALSE(detail::contains({}, 4));
 }
 
+TEST_CASE("The partition point is the first item that does not hold") {
+  const std::vector<int> items{1, 2, 2, 5, 8};
+  for (int limit = 0; limit < 10; ++limit) {
+    const int *found = detail::partitionPoint(items.data(), items.data() + items.size(),
+                                              [&](int item) { return item < limit; });
+    CHECK(found - items.data() ==
+          std::lower_bound(items.begin(), items.end(), limit) - items.begin());
+  }
+}
+
 TEST_CASE("Of no items, all hold and none does") {
   const auto isOdd = [](int number) { return number % 2 != 0; };
   CHECK(detail::allOf(Span<int>(), isOdd));

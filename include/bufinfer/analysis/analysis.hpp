@@ -72,7 +72,7 @@ public:
 private:
   /// A rewrite needs no list of copies, so it is made when it is first asked for.
   struct Listed {
-    std::shared_ptr<const detail::Storage> tables; ///< The entries are handles into them.
+    detail::Shared<const detail::Storage> tables; ///< The entries are handles into them.
     std::mutex lock;
     bool isMade = false;
     detail::Vector<Copy> copies;
@@ -112,7 +112,7 @@ private:
 
   Decisions decided;
   Options settings;
-  std::shared_ptr<Listed> listed = detail::makeShared<Listed>();
+  detail::Shared<Listed> listed = detail::makeShared<Listed>();
 };
 
 /// Like `analyze`, but it succeeds even with `refusals()`, so that types can be shown beside them.

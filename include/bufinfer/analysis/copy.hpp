@@ -48,7 +48,7 @@ struct Copy {
 /// A list that owns its entries, so that it may outlive the analysis that it came from.
 class Copies {
 public:
-  explicit Copies(std::shared_ptr<const detail::Vector<Copy>> list) : held(std::move(list)) {}
+  explicit Copies(detail::Shared<const detail::Vector<Copy>> list) : held(std::move(list)) {}
 
   const Copy *data() const { return held->data(); }
   const Copy *begin() const { return data(); }
@@ -60,7 +60,7 @@ public:
   const Copy &back() const { return held->back(); }
 
 private:
-  std::shared_ptr<const detail::Vector<Copy>> held;
+  detail::Shared<const detail::Vector<Copy>> held;
 };
 
 } // namespace bufinfer

@@ -191,7 +191,7 @@ inline constexpr OpDefinition kConstantOp{
     .typeRule = family::freshIf<detail::hasElements>(),
     .effects = [](Op, Effects &effects) { effects.constant(0); },
     .rewrite =
-        [](Op op, Rewriter &r) {
+        [](Op op, Rewriter &r) BUFINFER_HOT {
           if (!detail::hasElements(op))
             return r.keepOnTensors(op);
           const MemRefType type = r.bufferTypeOf(op.result());

@@ -165,7 +165,7 @@ inline constexpr OpDefinition kMaterializeInDestination = family::destinationSty
         [](Op op, Rewriter &r) {
           const Value source = r.operand(op, 0);
           const Value dest = r.operand(op, 1);
-          if (source != dest && !r.copiesOntoItself(op))
+          if (source != dest && !r.skipsCopy(op))
             r.copyTensor(op.operand(0), source, dest);
           if (op.result())
             r.replace(op.result(), dest);

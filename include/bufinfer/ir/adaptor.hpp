@@ -234,7 +234,7 @@ private:
     return true;
   }
 
-  std::shared_ptr<const detail::Storage> owner;
+  detail::Shared<const detail::Storage> owner;
   const detail::Storage *store;
   detail::PlannedRules planned;
   BoundaryLayout boundary;
@@ -242,7 +242,7 @@ private:
   ArgumentTypeFn argumentType;
   OpFilter filter;
   bool hasOpsOwnRules; ///< Neither a plan nor a filter overrules them.
-  std::shared_ptr<const detail::Links> cachedLinks;
+  detail::Shared<const detail::Links> cachedLinks;
   std::uint64_t linksVersion = 0;
   Flow flow;
   /// A block all of whose arguments have one rule. A model may take hundreds of weights.

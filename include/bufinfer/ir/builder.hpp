@@ -64,7 +64,7 @@ public:
   Attribute dictionary(Span<NamedAttribute> entries) const { return context().dictionary(entries); }
 
   /// What `make` returns, which must be the same each time: it is called only now and then.
-  /// Each `key`, the address of some constant, stands for one attribute.
+  /// Each `key`, the address of something lasting, stands for one attribute.
   template <class Make> Attribute remember(const void *key, const Make &make) {
     Remembered &slot = remembered[detail::hashPointer(0, key) % remembered.size()];
     if (slot.key != key)

@@ -48,10 +48,10 @@ public:
     return store.get() == &module && version == module.version;
   }
   /// The tables of the module, or null.
-  const std::shared_ptr<const detail::Storage> &storage() const { return store; }
+  const detail::Shared<const detail::Storage> &storage() const { return store; }
 
 private:
-  std::shared_ptr<const detail::Storage> store;
+  detail::Shared<const detail::Storage> store;
   std::uint64_t version = 0;
   Plan held;
 };

@@ -153,7 +153,7 @@ private:
     return false;
   }
   static bool isOfInterest(Op op) {
-    return hasDescribed(op.operands()) || hasDescribed(op.results()) || op.has(kCall);
+    return hasDescribed(op.results()) || hasDescribed(op.operands()) || op.has(kCall);
   }
 
   /// The describer has begun the region's first block.
@@ -187,8 +187,8 @@ private:
         describeOp(op);
       if (hasRegions)
         describeRegions(op);
-      if (!isComputable(op))
-        for (const Value result : op.results())
+      for (const Value result : op.results())
+        if (Symbols::mayBeIndex(result) && !isComputable(op))
           symbols.define(result);
     }
   }
@@ -388,14 +388,14 @@ private:
 
   const Module &module;
   const Options &options;
-  std::shared_ptr<const Links> links;
+  Shared<const Links> links;
   bool convertsSignatures;
   Describer describer;
   Symbols symbols;
   Effects effects;
   Flow flow;
   Op late; ///< An unknown op around here that gives a token, and so may run its regions later.
-  std::shared_ptr<AddressReach> addresses; ///< Found when the first address is taken.
+  Shared<AddressReach> addresses; ///< Found when the first address is taken.
   Table<Id<Target>, Target> targets;
   SideTable<Id<Target>> firstTarget; ///< By use.
   RulePool<Value> pool;

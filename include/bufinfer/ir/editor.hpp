@@ -77,6 +77,15 @@ public:
       store.lists.push_back(end += sizes[group]);
   }
 
+  /// The same for an op that has the definition and the groups of `like`.
+  void copyGroupSizes(OpData &op, Op like) {
+    const OpData &from = like.data();
+    const std::uint32_t ends = from.list + from.numOperands + from.numSuccessors + from.numRegions;
+    op.hasGroupEnds = from.hasGroupEnds;
+    for (unsigned group = 0; op.hasGroupEnds && group < op.definition->operands.size(); ++group)
+      store.lists.push_back(like.storage()->lists[ends + group]);
+  }
+
   static GroupSizes groupSizesOf(Op op) {
     GroupSizes sizes{};
     for (unsigned group = 0; group < op.definition().operands.size(); ++group)
@@ -85,7 +94,7 @@ public:
   }
 
   /// Appends the op that was started to `block`.
-  BUFINFER_HOT Op finishOp(Block block, Span<Type> results) {
+  Op finishOp(Block block, Span<Type> results) {
     const OpId id{count(store.ops) - 1};
     OpData &data = store.ops.back();
     data.block = block.id();

@@ -149,7 +149,7 @@ private:
 };
 
 /// The links of a module as it is now. They are built once for each of its versions.
-BUFINFER_HOT inline std::shared_ptr<const Links> linksOf(const Storage &store) {
+BUFINFER_HOT inline Shared<const Links> linksOf(const Storage &store) {
   const std::scoped_lock lock(store.linksLock);
   if (exchange(store.linksVersion, store.version) != store.version)
     store.links = makeShared<const Links>(store);

@@ -42,10 +42,10 @@ public:
   const detail::Storage &storage() const { return *store; }
   detail::Storage &storage() { return *store; }
   /// For an engine or an analysis, which keeps the tables alive so that it may outlive this object.
-  std::shared_ptr<const detail::Storage> share() const { return store; }
+  detail::Shared<const detail::Storage> share() const { return store; }
 
 private:
-  std::shared_ptr<detail::Storage> store;
+  detail::Shared<detail::Storage> store;
 };
 
 } // namespace bufinfer

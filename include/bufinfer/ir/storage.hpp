@@ -100,7 +100,7 @@ struct Heritage {
   Vector<Location> locations{};
   Vector<Alias> aliases{};
   Vector<std::string_view> metadata{}; ///< The `{-# ... #-}` sections.
-  Vector<std::shared_ptr<const OpDefinition>> unknownOps{};
+  Vector<Shared<const OpDefinition>> unknownOps{};
 };
 
 class Links;
@@ -132,7 +132,7 @@ struct Storage : Heritage {
 
   // For `linksOf`, which any thread that reads the module may call.
   mutable std::mutex linksLock;
-  mutable std::shared_ptr<const Links> links;
+  mutable Shared<const Links> links;
   mutable std::uint64_t linksVersion = 0;
 
   std::string_view text(Name name) const {

@@ -21,10 +21,14 @@ class Symbols {
 public:
   explicit Symbols(Describer &into) : describer(into) {}
 
+  static bool mayBeIndex(Value value) {
+    const Type type = value.type();
+    return type.is(Kind::Index) || (type.is(Kind::Integer) && !type.isBool());
+  }
+
   /// `value` has just been defined by something other than a computation.
   void define(Value value) {
-    const Type type = value.type();
-    if (type.is(Kind::Index) || (type.is(Kind::Integer) && !type.isBool()))
+    if (mayBeIndex(value))
       defineAny(value);
   }
 

@@ -75,7 +75,7 @@ public:
   SideTable<std::uint8_t> marks;
 
 protected:
-  std::shared_ptr<const detail::Links> heldLinks;
+  detail::Shared<const detail::Links> heldLinks;
   const detail::Links &links = *heldLinks;
   Op current;
   bool repeats = false;

@@ -108,8 +108,8 @@ private:
       } else if (nodes[to].isOnPath) {
         link(nodes[to].repeats, from, to);
       } else {
-        const Frame *below = std::partition_point(path.begin(), path.end(),
-                                                  [&](const Frame &f) { return f.node < to; });
+        const Frame *below = detail::partitionPoint(path.begin(), path.end(),
+                                                    [&](const Frame &f) { return f.node < to; });
         link(nodes[(below - 1)->node].crossing, from, to);
       }
     }

@@ -13,12 +13,12 @@ class Description {
 public:
   /// The description of no program.
   Description() : held(detail::makeShared<const planning::Tables>()) {}
-  explicit Description(std::shared_ptr<const planning::Tables> tables) : held(std::move(tables)) {}
+  explicit Description(detail::Shared<const planning::Tables> tables) : held(std::move(tables)) {}
 
   const planning::Tables &tables() const { return *held; }
 
 private:
-  std::shared_ptr<const planning::Tables> held;
+  detail::Shared<const planning::Tables> held;
 };
 
 /// Describe each function: its parameters and results, then its ops in order, each op before its

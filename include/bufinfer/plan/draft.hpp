@@ -98,7 +98,7 @@ public:
 
   BranchId newBranch() { return {numBranches++}; }
 
-  std::shared_ptr<Tables> tables;
+  detail::Shared<Tables> tables;
   SharedDiagnostic error;
   // Where the next op goes. Each is null while there is none.
   FunctionId function;

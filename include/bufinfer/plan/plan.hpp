@@ -26,9 +26,9 @@ struct OperandPlan {
   Placement placement = Placement::Copied;
   MemRefType type{};
   Home home{}; ///< Of the new buffer. Cast its last step to `type` if that differs.
-  /// For the source of an insert, or an assembled operand: it already lies where the op would copy
-  /// it to, so the op must skip that copy.
-  bool isAlreadyThere = false;
+  /// For the source of an insert, or an assembled operand: the op must not copy it. It already lies
+  /// where it would be copied to, or it overlaps that place and nothing reads the outcome.
+  bool skipsCopy = false;
   /// It was described as flowing somewhere, so it is passed on as a buffer.
   bool flows = false;
   /// After `maySpare`: if this has axes, the op must leave that window as it is.
@@ -120,8 +120,8 @@ class Plan {
 public:
   /// The plan that knows nothing.
   Plan() = default;
-  explicit Plan(std::shared_ptr<const planning::Outcome> outcome,
-                std::shared_ptr<const planning::Aliasing> places = {})
+  explicit Plan(detail::Shared<const planning::Outcome> outcome,
+                detail::Shared<const planning::Aliasing> places = {})
       : held(std::move(outcome)), aliasing(std::move(places)) {}
 
   /// The buffer type of a tensor.
@@ -155,7 +155,7 @@ public:
       return {};
     const planning::UseChoice &choice = held->choices.uses[id];
     return {choice.placement,    held->types.uses[id],
-            homeOf(choice.home), choice.isAlreadyThere,
+            homeOf(choice.home), choice.isAlreadyThere || choice.isLeftOut,
             tables()[id].flows,  choice.spared ? tables()[choice.spared] : Span<Axis>(),
             choice.isRefilled};
   }
@@ -300,8 +300,8 @@ private:
             {});
   }
 
-  std::shared_ptr<const planning::Outcome> held;
-  std::shared_ptr<const planning::Aliasing> aliasing;
+  detail::Shared<const planning::Outcome> held;
+  detail::Shared<const planning::Aliasing> aliasing;
 };
 
 } // namespace bufinfer

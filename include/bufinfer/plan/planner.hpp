@@ -61,7 +61,7 @@ private:
   /// True if the round has added no constraint.
   bool tryRound() {
     const std::size_t known = constraints.size();
-    placed.reset(); // First, so that two are never held at once.
+    placed = {}; // First, so that two are never held at once.
     placed = detail::makeShared<Placed>(*survey);
     Round(*survey, options, constraints, *placed).run(order);
     for (const UseId use : constraints.pinnedUses()) {
@@ -126,11 +126,11 @@ private:
 
   const Tables &tables;
   const PlanOptions &options;
-  std::shared_ptr<Outcome> outcome;
-  std::shared_ptr<Survey> survey;
+  detail::Shared<Outcome> outcome;
+  detail::Shared<Survey> survey;
   CallOrder order;
   Constraints constraints;
-  std::shared_ptr<Placed> placed;
+  detail::Shared<Placed> placed;
 };
 
 } // namespace planning

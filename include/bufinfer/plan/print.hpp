@@ -144,6 +144,7 @@ private:
 
   void printChoice(const UseChoice &choice) {
     putIf(choice.isAlreadyThere, " {already there}");
+    putIf(choice.isLeftOut, " {left out}");
     if (choice.placement == Placement::InPlace)
       return;
     put({choice.placement == Placement::Copied ? " {copied: " : " {allocated: ",

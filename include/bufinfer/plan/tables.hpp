@@ -311,7 +311,7 @@ struct Tables {
     const Span<ValueId> all =
         (*this)[values[id].origin == Origin::Parameter ? function.parameters : function.results];
     const auto isBefore = [&](ValueId other) { return values[other].index < values[id].index; };
-    return static_cast<std::uint32_t>(std::partition_point(all.begin(), all.end(), isBefore) -
+    return static_cast<std::uint32_t>(detail::partitionPoint(all.begin(), all.end(), isBefore) -
                                       all.begin());
   }
   const ParameterFacts &factsOf(ValueId parameter) const {
@@ -331,15 +331,15 @@ struct Tables {
     const Use *first = &uses[all[0]];
     if (index < all.size() && first[index].operand == index) // No operand before it is left out.
       return all[index];
-    const Use *found = std::partition_point(first, first + all.size(),
-                                            [&](const Use &use) { return use.operand < index; });
+    const Use *found = detail::partitionPoint(first, first + all.size(),
+                                              [&](const Use &use) { return use.operand < index; });
     const auto position = static_cast<std::uint32_t>(found - first);
     return position < all.size() && found->operand == index ? all[position] : UseId();
   }
   /// One of some results, arguments or parameters by the host's index, or null.
   ValueId findValue(List<ValueId> list, std::uint32_t index) const {
     const Span<ValueId> all = (*this)[list];
-    const auto *found = std::partition_point(
+    const auto *found = detail::partitionPoint(
         all.begin(), all.end(), [&](ValueId other) { return values[other].index < index; });
     return found != all.end() && values[*found].index == index ? *found : ValueId();
   }

@@ -20,13 +20,7 @@ public:
   }
 
   /// Like `replace`, for a value that is defined just where `old` was: it keeps name and location.
-  void mirror(Value old, Value now) {
-    editor.store.valueNames[now.id().index] = input.valueNames[old.id().index];
-    if (const Attribute location =
-            old.isArgument() ? input.valueLocs.lookup(old.id().index) : Attribute())
-      editor.store.valueLocs[now.id().index] = location;
-    bind(old, now);
-  }
+  void mirror(Value old, Value now) { mirror(old.id().index, now.id()); }
 
   /// Adds the `{...}` of `old` to the new op that defines `now`: all but the entry `except`, and
   /// those whose names the new op has a use for.
@@ -77,12 +71,7 @@ protected:
     firstNewValue = count(editor.store.values);
   }
 
-  void bind(Value old, Value now) {
-    ValueId &slot = values[old.id().index];
-    if (slot)
-      resolved[slot.index] = now.id();
-    slot = now.id();
-  }
+  void bind(Value old, Value now) { bind(old.id().index, now.id()); }
 
   /// Most ops of a model are scalar ones in the bodies of others. Those are copied table row by
   /// table row. False, with nothing done, for an op that needs more than that.
@@ -106,10 +95,10 @@ protected:
     copy.next = {};
     for (const std::uint32_t operand : operands)
       editor.store.lists.push_back(values[operand].index);
-    const Type type = op.result().type();
+    const Type type = data.numResults != 0 ? input.values[data.firstResult].type : Type();
     const Op made = editor.finishOp(current, {&type, std::size_t{data.numResults}});
     if (data.numResults != 0)
-      mirror(op.result(), made.result());
+      mirror(data.firstResult, {copy.firstResult});
     if (const Attribute location = input.opLocs.lookup(op.id().index))
       editor.store.opLocs[made.id().index] = location;
     return true;
@@ -135,6 +124,18 @@ protected:
       blocks[block.id().index] = made.id();
     }
   }
+
+  /// Gives such a block its arguments. `convert` gives the type of each that is a tensor.
+  template <class Convert> void cloneArguments(Block old, const Convert &convert) {
+    const Block made = mapped(old);
+    const std::uint32_t first = old.data().firstArgument;
+    for (std::uint32_t i = first, end = first + old.data().numArguments; i < end; ++i) {
+      const Type type = input.values[i].type;
+      mirror(i,
+             editor.addArgument(made, type.isTensor() ? convert(Value(&input, {i})) : type).id());
+    }
+  }
+
   Block mapped(Block old) const { return {&editor.store, blocks[old.id().index]}; }
 
   /// Puts the real values in place of the stand-ins, and removes what is discardable and unused.
@@ -147,7 +148,7 @@ protected:
       for (std::uint32_t i = op.list; i < op.list + op.numOperands; ++i) {
         if (store.lists[i] == kNone)
           continue;
-        if (const ValueId real = resolved.lookup(store.lists[i]))
+        if (const ValueId real = hasStandIns ? resolved.lookup(store.lists[i]) : ValueId())
           store.lists[i] = real.index;
         ++uses[store.lists[i]];
       }
@@ -172,6 +173,18 @@ protected:
   Vector<ValueId> values; ///< By old value.
 
 private:
+  void bind(std::uint32_t old, ValueId now) {
+    if (const ValueId standIn = exchange(values[old], now))
+      resolved[standIn.index] = now;
+  }
+
+  void mirror(std::uint32_t old, ValueId now) {
+    editor.store.valueNames[now.index] = input.valueNames[old];
+    if (const Attribute location = input.valueLocs.lookup(old))
+      editor.store.valueLocs[now.index] = location;
+    bind(old, now);
+  }
+
   void unlinkRemoved(BlockData &block) {
     OpId *link = &block.first;
     block.last = {};

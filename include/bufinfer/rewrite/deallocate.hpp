@@ -269,7 +269,7 @@ private:
   }
 
   const Lifetimes &lifetimes;
-  std::shared_ptr<const Links> links;
+  Shared<const Links> links;
   Vector<Value> variables;
   std::uint32_t numOldOps = store.ops.size();
   std::uint32_t numChecked = 0;

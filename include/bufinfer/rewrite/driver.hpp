@@ -42,10 +42,8 @@ public:
 
   BUFINFER_HOT Value operand(Op op, std::uint32_t index) override {
     const Use use = op.use(index);
-    if (use.value().type().isTensor())
-      if (const ValueId ready = prepared.lookup(use.id()))
-        return {&editor.store, ready};
-    return use ? lookup(use.value()) : Value();
+    const Value old = use.value();
+    return old.type().isTensor() ? bufferFor(use, old) : use ? lookup(old) : Value();
   }
 
   void setOperand(Use use, Value now) override {
@@ -65,7 +63,7 @@ public:
       else if (onTensors || (op.has(kTerminator) && !decisions.of(op.use(i)).flows))
         operands.push_back(asTensor(op.use(i)).id());
       else
-        operands.push_back(operand(op, i).id());
+        operands.push_back(bufferFor(op.use(i), old).id());
     }
     const std::uint32_t firstRegion = regions.size();
     for (std::uint32_t i = 0; i < op.numRegions(); ++i) {
@@ -165,16 +163,20 @@ private:
                      "Options::allowUnknownOps leaves such ops on tensors"}));
   }
 
-  BUFINFER_APART void checkBufferable(Value old) {
+  void checkBufferable(Value old) {
+    const TensorType tensor = old.type().asTensor();
+    if (tensor.encoding() || !(tensor.element().is(Kind::Float) || tensor.element().isSignless()))
+      checkUnusualTensor(old);
+  }
+
+  BUFINFER_APART void checkUnusualTensor(Value old) {
     if (const std::optional<std::string> reason = whyNotBufferable(old.type().asTensor()))
       failAt(old.location(), *reason);
   }
 
   /// The type that the op of `old` must give it.
   BUFINFER_HOT MemRefType predict(Value old) {
-    const TensorType tensor = old.type().asTensor();
-    if (tensor.encoding() || !(tensor.element().is(Kind::Float) || tensor.element().isSignless()))
-      checkBufferable(old);
+    checkBufferable(old);
     const ValuePlan planned = decisions.of(old);
     if (planned.typeBeforeSaving && !planned.forwardedOperand)
       return planned.typeBeforeSaving;
@@ -184,6 +186,12 @@ private:
       return planned.type;
     error = error ? error : decisions.plan().typeOf(tokenOf(old)).sharedError();
     return context().memrefLike(old.type());
+  }
+
+  /// The buffer that an op works on for the tensor `old`, which is its operand `use`.
+  Value bufferFor(Use use, Value old) {
+    const ValueId ready = prepared.lookup(use.id());
+    return ready ? Value(&editor.store, ready) : lookup(old);
   }
 
   /// For a value that stayed a tensor. One conversion serves the rest of this block.
@@ -271,14 +279,14 @@ private:
            op.results().size() == 1 && decisions.of(op.result()).isUnused;
   }
 
-  BUFINFER_APART void allocateEarly(Op op) {
+  void allocateEarly(Op op) {
     for (ValueId value = firstEarly.lookup(op.id().index); value; value = early[value.index].next)
       early[value.index].buffer = allocate(bufferTypeOf({&input, value})).id();
   }
 
   /// Notes the results that are saved or forwarded: what the op gives for those is not what their
   /// users get, so a stand-in must wait.
-  BUFINFER_APART void setAsideReplaced(Op op) {
+  void setAsideReplaced(Op op) {
     for (const Value result : op.results())
       if (const ValuePlan planned = result.type().isTensor() ? decisions.of(result) : ValuePlan();
           planned.typeBeforeSaving || planned.forwardedOperand)
@@ -298,11 +306,15 @@ private:
   }
 
   /// The buffer that lies in a home.
-  BUFINFER_APART Value enter(const Home &home) {
+  Value enter(const Home &home) {
     const auto base = decisions.handleOf<Value>(home.base);
     const ValueId allocated = early.lookup(base.id().index).buffer;
-    Value buffer = allocated ? Value(&editor.store, allocated) : lookup(base);
-    for (const HomeStep &step : home.steps)
+    const Value buffer = allocated ? Value(&editor.store, allocated) : lookup(base);
+    return home.steps.empty() ? buffer : viewOf(buffer, home.steps);
+  }
+
+  BUFINFER_APART Value viewOf(Value buffer, Span<HomeStep> steps) {
+    for (const HomeStep &step : steps)
       buffer = discardable(ops.view(*this, buffer, step));
     for (; !borrowed.empty(); borrowed.pop_back())
       values[borrowed.back().id().index] = {};
@@ -339,7 +351,7 @@ private:
       if (!planned.type)
         typeOf(use.value()); // It reports why there is none.
       else if (planned.placement != Placement::InPlace)
-        setOperand(use, replacement(use, planned));
+        setOperand(use, replacement(use));
       else if (planned.type != mapped(use.value()).type() &&
                planned.type != decisions.of(use.value()).type)
         setOperand(use, cast(lookup(use.value()), planned.type));
@@ -347,7 +359,8 @@ private:
   }
 
   /// The new buffer of an operand that is not in place.
-  BUFINFER_APART Value replacement(Use use, const OperandPlan &planned) {
+  BUFINFER_HOT Value replacement(Use use) {
+    const OperandPlan planned = decisions.of(use);
     const Value old = use.value();
     const bool isRead = planned.placement == Placement::Copied && !planned.isRefilled;
     Value made;
@@ -366,7 +379,7 @@ private:
     return cast(made, planned.type);
   }
 
-  void refill(Op maker, Value buffer) {
+  BUFINFER_APART void refill(Op maker, Value buffer) {
     if (const auto hook = maker.definition().refill; !hook || !hook(maker, *this, buffer))
       fail(maker, concat({"'", maker.name(), "' calls its result uniform, but cannot refill it"}));
   }
@@ -394,6 +407,15 @@ private:
     });
   }
 
+  /// The new type of a tensor that is the argument of a block.
+  BUFINFER_APART Type argumentType(Value argument, bool onTensors) {
+    if (!(onTensors && argument.block().isEntry()) && !decisions.of(argument).mayStayTensor)
+      return typeOf(argument);
+    if (!onTensors && !mayStayTensor(argument))
+      refuse(argument.owner());
+    return argument.type();
+  }
+
   BUFINFER_HOT Region rewriteRegion(Region old, bool onTensors) {
     const Region made = emptyRegion();
     const Block outer = current;
@@ -404,14 +426,7 @@ private:
       table = made.entry();
     isInFunction = old.parent().has(kFunction) || (isInFunction && table == outerTable);
     for (const Block from : old.blocks())
-      for (const Value argument : from.arguments()) {
-        const bool converted = argument.type().isTensor() && !(onTensors && from.isEntry()) &&
-                               !decisions.of(argument).mayStayTensor;
-        if (argument.type().isTensor() && !converted && !onTensors && !mayStayTensor(argument))
-          refuse(old.parent());
-        mirror(argument,
-               editor.addArgument(mapped(from), converted ? typeOf(argument) : argument.type()));
-      }
+      cloneArguments(from, [&](Value tensor) { return argumentType(tensor, onTensors); });
     for (const Block from : old.blocks()) {
       current = mapped(from);
       rewriteOps(from, {});
@@ -437,7 +452,9 @@ private:
       editor.pushSuccessor(data, mapped(old.successor(i)).id());
     for (std::size_t i = firstRegion; i < regions.size(); ++i)
       editor.pushRegion(data, regions[i]);
-    if (definition.operands.needsSizes())
+    if (&definition == &old.definition())
+      editor.copyGroupSizes(data, old);
+    else if (definition.operands.needsSizes())
       editor.pushGroupSizes(data, Editor::groupSizesOf(old));
     operands.dropTo(firstOperand);
     regions.dropTo(firstRegion);
@@ -448,7 +465,7 @@ private:
   }
 
   const Options &options;
-  std::shared_ptr<const Links> links;
+  Shared<const Links> links;
   Globals globals;
   bool convertsSignatures;
   Block table;                   ///< The body of the nearest symbol table, in the new module.

@@ -48,7 +48,7 @@ private:
     Attribute name{};
   };
 
-  Attribute freeName(MemRefType type, std::string (*stem)(MemRefType)) {
+  BUFINFER_HOT Attribute freeName(MemRefType type, std::string (*stem)(MemRefType)) {
     if (entries.size() == 0)
       for (const OpId symbol : input.symbols)
         uses[input.context->string(Op(&input, symbol).attr("sym_name").text()).id()] = 1;

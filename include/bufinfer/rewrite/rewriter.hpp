@@ -53,15 +53,15 @@ public:
   /// Rewrites all ops in the region of an op with `kSealedRegions` into the current block.
   virtual void inlineSealed(Op op) = 0;
 
-  /// Whether the op's source already is the part of the destination that it would be copied to.
-  bool copiesOntoItself(Op op) const {
+  /// Whether the op must not copy its source into its destination. See `OperandPlan::skipsCopy`.
+  bool skipsCopy(Op op) const {
     for (std::uint32_t i = 0; i < op.operands().size(); ++i)
-      if (op.operand(i).type().isTensor() && isAlreadyThere(op.use(i)))
+      if (op.operand(i).type().isTensor() && skipsCopy(op.use(i)))
         return true;
     return false;
   }
   /// The same for one operand that the op inserts, or assembles into its result.
-  bool isAlreadyThere(Use source) const { return decisions.of(source).isAlreadyThere; }
+  bool skipsCopy(Use source) const { return decisions.of(source).skipsCopy; }
   bool seesOriginal(Value sharedOutput) const { return decisions.of(sharedOutput).seesOriginal; }
   /// For an op with `kPlacesResult`: the buffer of a new result, which then stands for that result.
   /// It is allocated with these sizes, unless the plan has found it a home.

@@ -7,7 +7,7 @@
 namespace bufinfer::detail {
 
 /// As `std::exchange`: stores `next`, and returns what was there.
-template <class T> T exchange(T &place, std::type_identity_t<T> next) {
+template <class T> BUFINFER_THIN inline T exchange(T &place, std::type_identity_t<T> next) {
   T old = static_cast<T &&>(place);
   place = static_cast<T &&>(next);
   return old;
@@ -37,6 +37,18 @@ template <class T> std::size_t positionOf(std::type_identity_t<Span<T>> items, c
 
 template <class T> bool contains(std::type_identity_t<Span<T>> items, const T &wanted) {
   return positionOf(items, wanted) != items.size();
+}
+
+/// As `std::partition_point`: the first item that does not hold, where all before it do.
+template <class T, class Predicate> T *partitionPoint(T *first, T *last, const Predicate &holds) {
+  while (first != last) {
+    T *const middle = first + ((last - first) / 2);
+    if (holds(*middle))
+      first = middle + 1;
+    else
+      last = middle;
+  }
+  return first;
 }
 
 /// `left` is room for the first half, which the merge overwrites.

@@ -31,7 +31,7 @@ protected:
 /// Add all items, `sort` once, then look up. Each list keeps the order of its additions.
 template <class T> class Buckets : BucketStarts {
 public:
-  void add(std::uint32_t key, const T &item) {
+  BUFINFER_THIN void add(std::uint32_t key, const T &item) {
     keys.push_back(key);
     added.push_back(item);
   }

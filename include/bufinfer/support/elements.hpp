@@ -163,8 +163,8 @@ public:
   void clear() { dropTo(0); }
 
 protected:
-  Objects() = default;
-  Objects(Objects &&) noexcept = default;
+  BUFINFER_THIN Objects() = default;
+  BUFINFER_THIN Objects(Objects &&) noexcept = default;
   Objects &operator=(Objects &&other) noexcept {
     Objects old(static_cast<Objects &&>(other));
     swapWith(old);

@@ -1,6 +1,8 @@
 // Typed 32-bit ids, so that an index into one table cannot be used on another.
 #pragma once
 
+#include "bufinfer/support/inlining.hpp"
+
 #include <cassert>
 #include <compare>
 #include <cstdint>
@@ -26,7 +28,7 @@ inline void assertBelow([[maybe_unused]] std::uint32_t index, [[maybe_unused]] s
 }
 
 /// A container's size as an index. `limits.hpp` keeps every table below 2^32 entries.
-template <class Container> constexpr std::uint32_t count(const Container &container) {
+template <class Container> BUFINFER_THIN constexpr std::uint32_t count(const Container &container) {
   return static_cast<std::uint32_t>(container.size());
 }
 

@@ -8,7 +8,11 @@
 #define BUFINFER_HOT __attribute__((flatten, noinline, hot))
 /// A function that stays a call from a hot one.
 #define BUFINFER_APART __attribute__((noinline))
+/// A one-line member of a template that has many instances, each with few calls. It is inlined even
+/// in an unoptimized program, which compiles sooner than with a function for each instance.
+#define BUFINFER_THIN __attribute__((always_inline))
 #else
 #define BUFINFER_HOT
 #define BUFINFER_APART
+#define BUFINFER_THIN
 #endif

@@ -9,7 +9,7 @@ namespace bufinfer {
 namespace detail {
 
 inline std::size_t indexOf(std::size_t index) { return index; }
-template <class Tag> std::size_t indexOf(Id<Tag> id) { return id.index; }
+template <class Tag> BUFINFER_THIN inline std::size_t indexOf(Id<Tag> id) { return id.index; }
 
 /// A page of plain entries of any type.
 struct PlainPage : Vector<std::byte> {
@@ -20,63 +20,68 @@ struct PlainPage : Vector<std::byte> {
   }
 };
 
+/// A page of entries that are not plain.
+template <class T> struct ObjectPage : Vector<T> {
+  void fill(std::size_t count, const void *entry, std::size_t /*entryBytes*/) {
+    this->resize(count, *static_cast<const T *>(entry));
+  }
+};
+
 /// The pages of a `SparseTable`. All tables of plain entries share `Pages<PlainPage>`.
 template <class Page> class Pages {
 public:
-  /// Null until the page is made.
-  const void *find(std::size_t page) const {
-    return page < all.size() ? all[page].data() : nullptr;
+  void clear() { all.clear(); }
+
+protected:
+  static constexpr std::size_t kPageSize = 256;
+
+  /// The page of an index. It is null until the page is made.
+  const void *pageOf(std::size_t index) const {
+    return index / kPageSize < all.size() ? all[index / kPageSize].data() : nullptr;
   }
 
-  BUFINFER_HOT Page &at(std::size_t page) {
+  BUFINFER_HOT const void *addPageOf(std::size_t index, const void *entry, std::size_t entryBytes) {
+    const std::size_t page = index / kPageSize;
     if (page >= all.size())
       all.resize(page + 1);
-    return all[page];
+    all[page].fill(kPageSize, entry, entryBytes);
+    return all[page].data();
   }
-
-  void clear() { all.clear(); }
 
 private:
   Vector<Page> all;
 };
 
+template <class T> using PagesOf = Pages<std::conditional_t<kIsPlain<T>, PlainPage, ObjectPage<T>>>;
+
 /// A default `T` for each key, an id or a plain index, of which few need ever be set.
-template <class Key, class T> class SparseTable {
+template <class Key, class T> class SparseTable : public PagesOf<T> {
 public:
+  BUFINFER_THIN SparseTable() = default;
+  BUFINFER_THIN SparseTable(const SparseTable &) = default;
+  BUFINFER_THIN SparseTable(SparseTable &&) noexcept = default;
+  BUFINFER_THIN SparseTable &operator=(const SparseTable &) = default;
+  BUFINFER_THIN SparseTable &operator=(SparseTable &&) noexcept = default;
+  BUFINFER_THIN ~SparseTable() = default;
+
   T &operator[](Key key) {
     const std::size_t index = indexOf(key);
     if constexpr (!std::is_integral_v<Key>)
       assertBelow(key.index, kNone);
-    const void *page = pages.find(index / kPageSize);
-    if (!page) [[unlikely]]
-      page = addPage(index / kPageSize);
-    return static_cast<T *>(const_cast<void *>(page))[index % kPageSize];
+    const void *page = this->pageOf(index);
+    if (!page) [[unlikely]] {
+      const T initial = T();
+      page = this->addPageOf(index, static_cast<const void *>(&initial), kItemType<T>.bytes);
+    }
+    return static_cast<T *>(const_cast<void *>(page))[index % this->kPageSize];
   }
 
   /// Reads without making room. What was never touched, such as the null id, has the default.
-  T lookup(Key key) const {
+  BUFINFER_THIN T lookup(Key key) const {
     const std::size_t index = indexOf(key);
-    const void *page = pages.find(index / kPageSize);
-    return page ? static_cast<const T *>(page)[index % kPageSize] : T{};
+    const void *page = this->pageOf(index);
+    return page ? static_cast<const T *>(page)[index % this->kPageSize] : T{};
   }
-
-  void clear() { pages.clear(); }
-
-private:
-  static constexpr std::size_t kPageSize = 256;
-
-  BUFINFER_HOT void *addPage(std::size_t page) {
-    auto &cells = pages.at(page);
-    if constexpr (kIsPlain<T>) {
-      const T initial = T();
-      cells.fill(kPageSize, static_cast<const void *>(&initial), kItemType<T>.bytes);
-    } else {
-      cells.resize(kPageSize);
-    }
-    return cells.data();
-  }
-
-  Pages<std::conditional_t<kIsPlain<T>, PlainPage, Vector<T>>> pages;
 };
 
 } // namespace detail

@@ -1,6 +1,7 @@
 // A named source text, and the way from a byte offset in it to a line and a column.
 #pragma once
 
+#include "bufinfer/support/algorithms.hpp"
 #include "bufinfer/support/diagnostic.hpp"
 #include "bufinfer/support/id.hpp"
 #include "bufinfer/support/vector.hpp"
@@ -31,7 +32,8 @@ public:
     if (offset > bytes.size())
       return {.file = fileName};
     std::call_once(indexed, [this] { indexLines(); });
-    const std::uint32_t *next = std::upper_bound(lineStarts.begin(), lineStarts.end(), offset);
+    const std::uint32_t *next = detail::partitionPoint(
+        lineStarts.begin(), lineStarts.end(), [&](std::uint32_t start) { return start <= offset; });
     const std::uint32_t start = *(next - 1);
     const std::uint32_t column = offset - start;
     const std::uint32_t skipped = column > kExcerptBytes ? column - (kExcerptBytes / 2) : 0;

@@ -1,6 +1,8 @@
 // A read-only view of a list, for parameters.
 #pragma once
 
+#include "bufinfer/support/inlining.hpp"
+
 #include <cassert>
 #include <cstddef>
 #include <initializer_list>
@@ -26,22 +28,23 @@ public:
   using value_type = T;
   using iterator = const T *;
 
-  constexpr Span() = default;
-  constexpr Span(std::initializer_list<T> list) : Span(list.begin(), list.size()) {}
+  BUFINFER_THIN constexpr Span() = default;
+  BUFINFER_THIN constexpr Span(std::initializer_list<T> list) : Span(list.begin(), list.size()) {}
   /// A template, so that `{0, 4}` is two numbers and never a null pointer with a length.
   template <class Pointer>
     requires std::is_pointer_v<Pointer>
-  constexpr Span(Pointer start, std::size_t size) : items(start), length(size) {}
+  BUFINFER_THIN constexpr Span(Pointer start, std::size_t size) : items(start), length(size) {}
   template <class Container>
     requires requires(const Container &from, const T *to) { to = from.data(); }
-  constexpr Span(const Container &container) : items(container.data()), length(container.size()) {}
+  BUFINFER_THIN constexpr Span(const Container &container)
+      : items(container.data()), length(container.size()) {}
 
-  constexpr const T *data() const { return items; }
-  constexpr std::size_t size() const { return length; }
+  BUFINFER_THIN constexpr const T *data() const { return items; }
+  BUFINFER_THIN constexpr std::size_t size() const { return length; }
   constexpr std::size_t size_bytes() const { return length * sizeof(T); } // NOLINT(*-sizeof-*)
-  constexpr bool empty() const { return length == 0; }
-  constexpr const T *begin() const { return items; }
-  constexpr const T *end() const { return items + length; }
+  BUFINFER_THIN constexpr bool empty() const { return length == 0; }
+  BUFINFER_THIN constexpr const T *begin() const { return items; }
+  BUFINFER_THIN constexpr const T *end() const { return items + length; }
   constexpr auto rbegin() const { return std::reverse_iterator(end()); }
   constexpr auto rend() const { return std::reverse_iterator(begin()); }
 

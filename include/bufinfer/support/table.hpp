@@ -46,20 +46,20 @@ template <class Key, class T> class Table : ElementsOf<T> {
   using ElementsOf<T>::used;
 
 public:
-  Table() = default;
-  explicit Table(std::size_t rows, const T &initial = T()) {
+  BUFINFER_THIN Table() = default;
+  BUFINFER_THIN explicit Table(std::size_t rows, const T &initial = T()) {
     this->resizeWith(rows, &initial, kItemType<T>);
   }
-  Table(const Table &other) : ElementsOf<T>() {
+  BUFINFER_THIN Table(const Table &other) : ElementsOf<T>() {
     this->appendCopies(static_cast<const T *>(other.memory), other.used, kItemType<T>);
   }
-  Table(Table &&) noexcept = default;
+  BUFINFER_THIN Table(Table &&) noexcept = default;
   Table &operator=(const Table &other) {
     *this = Table(other);
     return *this;
   }
-  Table &operator=(Table &&) noexcept = default;
-  ~Table() = default;
+  BUFINFER_THIN Table &operator=(Table &&) noexcept = default;
+  BUFINFER_THIN ~Table() = default;
 
   T &operator[](Key id) {
     assertBelow(id.index, used);
@@ -70,19 +70,19 @@ public:
     return static_cast<T *>(memory)[id.index];
   }
 
-  Key add(T row) {
+  BUFINFER_THIN Key add(T row) {
     new (this->extend(kItemType<T>)) T(static_cast<T &&>(row));
     return {used - 1};
   }
   /// A default row to fill in, for the reason that `Vector::emplace_back` gives.
-  T &addRow() { return *new (this->extend(kItemType<T>)) T(); }
+  BUFINFER_THIN T &addRow() { return *new (this->extend(kItemType<T>)) T(); }
   /// The id that `add` gives next.
-  Key next() const { return {used}; }
-  IdRange<Key> ids() const { return {{0}, {used}}; }
+  BUFINFER_THIN Key next() const { return {used}; }
+  BUFINFER_THIN IdRange<Key> ids() const { return {{0}, {used}}; }
   using ElementsOf<T>::size;
   using ElementsOf<T>::empty;
 
-  void reserve(std::size_t rows) { this->makeRoom(rows, kItemType<T>); }
+  BUFINFER_THIN void reserve(std::size_t rows) { this->makeRoom(rows, kItemType<T>); }
   /// Starts over with this many default rows.
   void reset(std::size_t rows = 0) {
     const T initial = T();

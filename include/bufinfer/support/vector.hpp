@@ -17,38 +17,38 @@ namespace bufinfer::detail {
 /// failed allocation leaves it as it was. Moving an element must not throw.
 template <class T> class Vector : public ElementsOf<T> {
 public:
-  Vector() = default;
-  explicit Vector(std::size_t size, const T &item = T()) {
+  BUFINFER_THIN Vector() = default;
+  BUFINFER_THIN explicit Vector(std::size_t size, const T &item = T()) {
     this->resizeWith(size, &item, kItemType<T>);
   }
-  explicit Vector(Span<T> items) { append(items); }
-  Vector(const Vector &other) : ElementsOf<T>() {
+  BUFINFER_THIN explicit Vector(Span<T> items) { append(items); }
+  BUFINFER_THIN Vector(const Vector &other) : ElementsOf<T>() {
     this->appendCopies(other.data(), other.used, kItemType<T>);
   }
-  Vector(Vector &&) noexcept = default;
+  BUFINFER_THIN Vector(Vector &&) noexcept = default;
   Vector &operator=(const Vector &other) {
     *this = Vector(other);
     return *this;
   }
-  Vector &operator=(Vector &&) noexcept = default;
-  ~Vector() = default;
+  BUFINFER_THIN Vector &operator=(Vector &&) noexcept = default;
+  BUFINFER_THIN ~Vector() = default;
 
-  T &operator[](std::size_t i) { return static_cast<T *>(memory)[i]; }
-  const T &operator[](std::size_t i) const { return static_cast<T *>(memory)[i]; }
-  T &back() { return static_cast<T *>(memory)[used - 1]; }
-  const T &back() const { return static_cast<T *>(memory)[used - 1]; }
-  T *data() { return static_cast<T *>(memory); }
-  const T *data() const { return static_cast<T *>(memory); }
-  T *begin() { return static_cast<T *>(memory); }
-  T *end() { return static_cast<T *>(memory) + used; }
-  const T *begin() const { return static_cast<T *>(memory); }
-  const T *end() const { return static_cast<T *>(memory) + used; }
+  BUFINFER_THIN T &operator[](std::size_t i) { return static_cast<T *>(memory)[i]; }
+  BUFINFER_THIN const T &operator[](std::size_t i) const { return static_cast<T *>(memory)[i]; }
+  BUFINFER_THIN T &back() { return static_cast<T *>(memory)[used - 1]; }
+  BUFINFER_THIN const T &back() const { return static_cast<T *>(memory)[used - 1]; }
+  BUFINFER_THIN T *data() { return static_cast<T *>(memory); }
+  BUFINFER_THIN const T *data() const { return static_cast<T *>(memory); }
+  BUFINFER_THIN T *begin() { return static_cast<T *>(memory); }
+  BUFINFER_THIN T *end() { return static_cast<T *>(memory) + used; }
+  BUFINFER_THIN const T *begin() const { return static_cast<T *>(memory); }
+  BUFINFER_THIN const T *end() const { return static_cast<T *>(memory) + used; }
   /// All that was added since the size was `mark`.
-  Span<T> above(std::uint32_t mark) const {
+  BUFINFER_THIN Span<T> above(std::uint32_t mark) const {
     return Span<T>(static_cast<const T *>(memory) + mark, std::size_t{used - mark});
   }
 
-  T &push_back(T item) {
+  BUFINFER_THIN T &push_back(T item) {
     if constexpr (kIsPlain<T>)
       return *static_cast<T *>(this->extend(kItemType<T>)) = item;
     else
@@ -57,21 +57,23 @@ public:
 
   /// A default element to fill in. Where that has bit-fields, copying one that was just built would
   /// make the processor wait for its stores.
-  T &emplace_back() { return *new (this->extend(kItemType<T>)) T(); }
+  BUFINFER_THIN T &emplace_back() { return *new (this->extend(kItemType<T>)) T(); }
 
   /// `more` must not lie in this vector.
-  void append(Span<T> more) { this->appendCopies(more.data(), more.size(), kItemType<T>); }
+  BUFINFER_THIN void append(Span<T> more) {
+    this->appendCopies(more.data(), more.size(), kItemType<T>);
+  }
 
   /// `item` must not lie in this vector.
-  void resize(std::size_t size, const T &item = T()) {
+  BUFINFER_THIN void resize(std::size_t size, const T &item = T()) {
     this->resizeWith(size, &item, kItemType<T>);
   }
-  void assign(std::size_t size, const T &item) {
+  BUFINFER_THIN void assign(std::size_t size, const T &item) {
     this->clear();
     this->resizeWith(size, &item, kItemType<T>);
   }
-  void reserve(std::size_t size) { this->makeRoom(size, kItemType<T>); }
-  void swap(Vector &other) noexcept { this->swapWith(other); }
+  BUFINFER_THIN void reserve(std::size_t size) { this->makeRoom(size, kItemType<T>); }
+  BUFINFER_THIN void swap(Vector &other) noexcept { this->swapWith(other); }
 
 protected:
   using ElementsOf<T>::memory;

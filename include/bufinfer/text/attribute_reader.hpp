@@ -6,40 +6,27 @@
 #include "bufinfer/text/annexes.hpp"
 #include "bufinfer/text/dialect_spellings.hpp"
 #include "bufinfer/text/elements.hpp"
+#include "bufinfer/text/repeats.hpp"
 
 namespace bufinfer::detail {
 
 class AttributeReader {
 public:
   AttributeReader(Scanner &scanner, Context &types)
-      : in(scanner), context(types),
-        expansionLimit(limits::kExpansionBytes +
-                       (limits::kExpansionFactor * scanner.rest().size())),
-        spellings(expansionLimit) {}
+      : in(scanner), context(types), repeats(scanner, expansionLimit(scanner)),
+        spellings(expansionLimit(scanner)) {}
 
   BUFINFER_HOT Type type() {
     const std::string_view word = in.peekIdentifier();
     const bool bracketed = !word.empty() && in.cursor()[word.size()] == '<';
-    const std::string_view text = bracketed ? upTo('>') : word;
-    const Node *const *known = seen.find(text);
-    if (!known || !*known)
-      return Type(readAndRemember(text, &AttributeReader::readType));
-    recentTypes[(*known)->id % recentTypes.size()] = {*known, text};
-    return Type(skip(text, *known));
+    const std::string_view text = bracketed ? repeats.upTo('>') : word;
+    const Node *const *known = repeats.find(text);
+    return known && *known ? repeats.skipType(text, *known)
+                           : Type(readAndRemember(text, &AttributeReader::readType));
   }
 
   /// The same, sooner if it is `likely` and is spelled as it was not long ago.
-  Type likelyType(Type likely) {
-    const RecentType &recent = recentTypes[likely.id() % recentTypes.size()];
-    const std::size_t size = recent.text.size();
-    if (!likely || recent.node != likely.raw() || size > in.rest().size())
-      return type();
-    const std::string_view text(in.cursor(), size);
-    const char after = in.cursor()[size];
-    if (!sameText(text, recent.text) || inClass(after, kInIdentifier) || after == '<')
-      return type();
-    return Type(skip(text, recent.node));
-  }
+  Type likelyType(Type likely) { return repeats.skipIfRecent(likely) ? likely : type(); }
 
   /// `[1, 2]` as an `array<i64>`. Null, with nothing read, unless the list is as simple as that.
   Attribute plainInts() {
@@ -61,7 +48,7 @@ public:
 
   /// `{name = value, ...}`; null if it is empty.
   BUFINFER_HOT Attribute dictionary() {
-    return Attribute(remembered(upTo('}'), &AttributeReader::readDictionary));
+    return Attribute(remembered(repeats.upTo('}'), &AttributeReader::readDictionary));
   }
 
   BUFINFER_APART Attribute attribute() {
@@ -72,8 +59,8 @@ public:
       return entries ? entries : context.emptyDictionary();
     }
     case '[':
-      return Attribute(
-          remembered(start[1] == '[' ? upToListOfLists() : upTo(']'), &AttributeReader::readArray));
+      return Attribute(remembered(start[1] == '[' ? repeats.upToListOfLists() : repeats.upTo(']'),
+                                  &AttributeReader::readArray));
     case '"': {
       const std::string text(in.string());
       return context.string(text, optionalType());
@@ -159,11 +146,6 @@ public:
 private:
   friend class LocationReader<AttributeReader>;
 
-  struct RecentType {
-    const Node *node = nullptr;
-    std::string_view text;
-  };
-
   /// One count for all that nests, or the limits of several kinds would multiply.
   struct Nested {
     explicit Nested(AttributeReader &reader) : depth(reader.depth) {
@@ -177,46 +159,21 @@ private:
     unsigned &depth;
   };
 
-  /// The text up to the next `close`, if that is near: a guess at the extent of what follows.
-  std::string_view upTo(char close) const {
-    const std::string_view near = in.rest().substr(0, 1024);
-    return near.substr(0, near.find(close) + 1);
+  static std::uint64_t expansionLimit(const Scanner &whole) {
+    return limits::kExpansionBytes + (limits::kExpansionFactor * whole.rest().size());
   }
 
-  /// The same for `[[0, 1], [2]]`.
-  std::string_view upToListOfLists() const {
-    const std::string_view near = in.rest().substr(0, 128);
-    const std::size_t close = near.find("]]");
-    return near.substr(0, close == std::string_view::npos ? 0 : close + 2);
-  }
-
-  /// Programs repeat the same few types and dictionaries. A text is remembered only if reading
-  /// stopped exactly at its end, so a wrong guess costs time and nothing else.
+  /// What `read` reads, unless it is known to be `text`.
   const Node *remembered(std::string_view text, const Node *(AttributeReader::*read)()) {
-    const Node *const *known = seen.find(text);
-    return known ? skip(text, *known) : readAndRemember(text, read);
-  }
-
-  /// Passes over `text`, which is known to spell `node`.
-  const Node *skip(std::string_view text, const Node *node) {
-    in.moveTo(text.data() + text.size());
-    return reused(node);
+    const Node *const *known = repeats.find(text);
+    return known ? repeats.skip(text, *known) : readAndRemember(text, read);
   }
 
   BUFINFER_APART const Node *readAndRemember(std::string_view text,
                                              const Node *(AttributeReader::*read)()) {
     const Nested nested(*this);
     const Node *node = (this->*read)();
-    if (!in.failed() && !text.empty() && in.since(&text.front()).size() == text.size())
-      seen[text] = node;
-    return node;
-  }
-
-  /// Counts a mention of a node that was read before. Output may spell it in full each time.
-  const Node *reused(const Node *node) {
-    expansion += node ? node->weight : 0;
-    if (expansion > expansionLimit) [[unlikely]]
-      in.fail("the uses of aliases expand to more than the limit for a text of this size");
+    repeats.remember(text, node);
     return node;
   }
 
@@ -245,7 +202,7 @@ private:
       in.balanced();
     } else if (!dotted) {
       if (const Node *const *value = aliases.find(in.since(start)))
-        return reused(*value);
+        return repeats.reused(*value);
       in.failAt(start, concat({"undefined symbol alias id '", in.since(start), "'"}));
     }
     return nullptr;
@@ -517,14 +474,11 @@ private:
   Scanner &in;
   Context &context;
   TextMap<const Node *> aliases;
-  TextMap<const Node *> seen;
   TextMap<const Node *> intLists;
-  std::array<RecentType, 64> recentTypes{}; ///< By id.
-  TextMap<const Node *> distincts;          ///< By number.
+  TextMap<const Node *> distincts; ///< By number.
   Vector<std::string_view> locationAliases;
   SideTable<std::uint32_t> lastDictionary; ///< By name: the last dictionary that had it.
-  std::uint64_t expansion = 0;
-  std::uint64_t expansionLimit;
+  Repeats repeats;
   DialectSpellings spellings;
   std::uint32_t dictionaries = 0;
   unsigned depth = 0;

@@ -196,12 +196,9 @@ public:
   /// The same as `string(name)`. If that is a literal, as most names are, it is found again
   /// by its address.
   Attribute literal(std::string_view name) {
-    std::atomic<const detail::Node *> &recent =
-        recentNames[detail::hashPointer(0, name.data()) % recentNames.size()];
-    const detail::Node *node = recent.load(std::memory_order_acquire);
-    if (!node || !detail::sameText(node->text, name))
-      recent.store(node = string(name).raw(), std::memory_order_release);
-    return Attribute(node);
+    const std::size_t slot = detail::hashPointer(0, name.data()) % recentNames.size();
+    const detail::Node *node = recentNames[slot].load(std::memory_order_acquire);
+    return node && detail::sameText(node->text, name) ? Attribute(node) : otherLiteral(name, slot);
   }
 
   /// `{}`, where an attribute must stand.
@@ -218,6 +215,19 @@ private:
 
   Attribute make(Kind kind, Ints numbers, Parts parts, std::string_view text = {}) {
     return Attribute(interner.intern(kind, numbers, parts, text));
+  }
+
+  /// A name may also lie beside its slot, so that two with one slot do not keep evicting each
+  /// other.
+  BUFINFER_HOT Attribute otherLiteral(std::string_view name, std::size_t slot) {
+    std::atomic<const detail::Node *> &beside = recentNames[slot ^ 1U];
+    const detail::Node *node = beside.load(std::memory_order_acquire);
+    if (!node || !detail::sameText(node->text, name)) {
+      node = string(name).raw();
+      if (const detail::Node *evicted = recentNames[slot].exchange(node, std::memory_order_acq_rel))
+        beside.store(evicted, std::memory_order_release);
+    }
+    return Attribute(node);
   }
 
   BUFINFER_HOT MemRefType makePlainMemRef(Type like) {

@@ -17,9 +17,8 @@ public:
   BUFINFER_HOT const Node *intern(Kind kind, Ints ints, Span<const Node *> parts,
                                   std::string_view text = {}, std::size_t rank = 0) {
     // No product waits for another, and the table mixes the sum once more.
-    std::uint64_t hash = text.empty() ? 0 : hashText(text);
+    std::uint64_t hash = (text.empty() ? 0 : hashText(text)) + static_cast<std::uint64_t>(kind);
     const auto add = [&](std::uint64_t word) { hash = std::rotl(hash, 23) + (word * kHashFactor); };
-    add(static_cast<std::uint64_t>(kind));
     for (const std::int64_t number : ints)
       add(static_cast<std::uint64_t>(number));
     for (const Node *part : parts)
@@ -103,8 +102,9 @@ private:
         Node{.kind = kind,
              .mentionsSymbol = mentionsSymbol,
              .mentionsDim = mentionsDim,
+             .hasDynamicSize = countDynamic(ints.first(rank)) != 0,
              .depth = static_cast<std::uint16_t>(std::min(depth, 0xFFFF)),
-             .id = static_cast<std::uint32_t>(nodes.size() + 1),
+             .id = nodes.size() + 1,
              .rank = static_cast<std::uint32_t>(rank),
              .weight = static_cast<std::uint32_t>(std::min<std::uint64_t>(weight, UINT32_MAX)),
              .interner = isOwn ? this : nullptr,

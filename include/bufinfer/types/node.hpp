@@ -76,6 +76,7 @@ struct Node {
   Kind kind = Kind::Null;
   bool mentionsSymbol : 1 = false; ///< Some part of it may refer to a symbol.
   bool mentionsDim : 1 = false;    ///< Some part of it is an affine dimension.
+  bool hasDynamicSize : 1 = false; ///< Of a ranked shaped type.
   std::uint16_t depth = 0;         ///< Of nesting.
   std::uint32_t id = 0;            ///< Dense within its context, from 1.
   std::uint32_t rank = 0;          ///< Of a ranked shaped type.
@@ -97,7 +98,7 @@ public:
   constexpr explicit Handle(const Node *node) : pointer(node) {}
 
   explicit operator bool() const { return pointer != nullptr; }
-  Kind kind() const { return node().kind; }
+  Kind kind() const { return pointer ? pointer->kind : Kind::Null; }
   bool is(Kind wanted) const { return kind() == wanted; }
   /// Dense and unique within one context; 0 for null.
   std::uint32_t id() const { return node().id; }

@@ -117,7 +117,7 @@ public:
   unsigned width() const { return is(Kind::Integer) || is(Kind::Float) ? unsigned(number(0)) : 0; }
   std::uint32_t rank() const { return node().rank; }
   Ints shape() const { return {node().ints.data(), rank()}; }
-  bool hasStaticShape() const { return isRanked() && countDynamic(shape()) == 0; }
+  bool hasStaticShape() const { return isRanked() && !node().hasDynamicSize; }
   /// The product of the shape; dynamic if it is unknown or overflows.
   std::int64_t numElements() const {
     std::int64_t product = isRanked() ? 1 : kDynamic;

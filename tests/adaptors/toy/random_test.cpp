@@ -24,7 +24,7 @@ void noteFeatures(const Program &program, const bufinfer::Plan &plan, std::set<s
   for (const Node &node : program.nodes)
     for (std::uint32_t i = 0; i < node.operands.size(); ++i) {
       note(bool{plan.operand(&node, i).home}, "an operand's home");
-      note(plan.operand(&node, i).isAlreadyThere, "isAlreadyThere");
+      note(plan.operand(&node, i).skipsCopy, "skipsCopy");
     }
 }
 
@@ -70,7 +70,7 @@ TEST_CASE("Random toy programs give the same on planned buffers as on values, an
     CHECK(fault.empty());
   }
   CHECK(seen == std::set<std::string>{"a result's home", "allocatedBefore", "an operand's home",
-                                      "forwardedOperand", "isAlreadyThere", "typeBeforeSaving"});
+                                      "forwardedOperand", "skipsCopy", "typeBeforeSaving"});
 }
 
 } // namespace

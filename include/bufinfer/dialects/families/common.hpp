@@ -142,7 +142,7 @@ template <unsigned Group> constexpr OpDefinition destinationStyle(OpDefinition d
         effects.write(destinationOf(op, result.index(), Group), result.index(), Contents::Read);
     };
   if (!definition.rewrite.given)
-    definition.rewrite = [](Op op, Rewriter &r) {
+    definition.rewrite = [](Op op, Rewriter &r) BUFINFER_HOT {
       r.rebuild(op, op.definition(), TensorResults::Dropped);
       for (const Value result : op.results())
         r.replace(result, r.operand(op, destinationOf(op, result.index(), Group)));

@@ -212,31 +212,31 @@ BUFINFER_HOT inline void structuredEffects(Op op, Effects &effects, const Indexi
   const Subscripts written = indexing.of(first);
   const bool oncePerElement =
       written.isProjectedPermutation() && written.size == indexing.numLoops();
-  const Block body = op.body();
-  // By operand. Those past the last bit share it, which can only add reads.
-  std::uint64_t reads = body ? 0 : ~std::uint64_t{0};
-  const auto bitOf = [](std::uint32_t i) { return std::uint64_t{1} << std::min(i, 63U); };
-  const auto findReads = [&](Op inner) {
-    for (const Value operand : inner.operands())
-      if (operand.isArgument() && operand.block() == body)
-        reads |= bitOf(operand.index());
-  };
-  if (body)
-    walk(body, findReads, [](Block) {});
-  for (std::uint32_t i = 0; i < first; ++i)
-    if ((reads & bitOf(i)) == 0)
-      effects.ignore(i);
+  const auto read = [&](std::uint32_t i) {
+    if (i >= first)
+      effects.write(i, i - first, Contents::Read);
     else if (oncePerElement && indexing.keepsStep(i, first))
       effects.readElementwise(i);
     else
       effects.read(i);
-  for (std::uint32_t i = first; i < op.operands().size(); ++i)
-    if (body ? (reads & bitOf(i)) != 0 : accumulates)
-      effects.write(i, i - first, Contents::Read);
+  };
+  const Block body = op.body();
+  for (std::uint32_t i = 0; i < op.operands().size(); ++i)
+    if (!body && (i < first || accumulates))
+      read(i);
+    else if (i < first)
+      effects.ignore(i);
     else if ((i == first && oncePerElement) || indexing.covers(indexing.of(i)))
       effects.write(i, i - first, Contents::Overwritten);
     else
       effects.write(i, i - first, Contents::Kept);
+  const auto findReads = [&](Op inner) {
+    for (const Value operand : inner.operands())
+      if (operand.isArgument() && operand.block() == body)
+        read(operand.index());
+  };
+  if (body)
+    walk(body, findReads, [](Block) {});
 }
 
 BUFINFER_HOT inline void genericEffects(Op op, Effects &effects) {

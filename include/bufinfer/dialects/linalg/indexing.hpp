@@ -38,8 +38,8 @@ struct Subscripts {
 
   /// The loop that is the whole subscript of `dim`, or `kCompound`.
   std::int64_t loop(std::size_t dim) const {
-    if (map)
-      return map.results()[dim].is(Kind::Dim) ? map.results()[dim].value() : kCompound;
+    if (const AffineExpr subscript = map.results()[dim])
+      return subscript.is(Kind::Dim) ? subscript.value() : kCompound;
     if (letters.empty())
       return std::int64_t(dim);
     return letters[dim] >= 'a' ? letters[dim] - 'a' : kCompound;
@@ -110,6 +110,8 @@ public:
   /// Whether an input is read at the very position at which `output` is written. In a dimension of
   /// size 1 there is only one position, however it is spelled.
   bool keepsStep(std::uint32_t input, std::uint32_t output) const {
+    if (maps && maps.elements()[input] == maps.elements()[output])
+      return true;
     const Subscripts read = of(input);
     const Subscripts written = of(output);
     bool isSame = read.size == written.size;

@@ -420,7 +420,8 @@ inline void store(Builder &b, Value element, Value buffer, Values indices) {
 }
 
 /// A window with strides of 1 and no rank reduction.
-inline Value subview(Builder &b, Value buffer, Span<Index> offsets, Span<Index> sizes) {
+BUFINFER_HOT inline Value subview(Builder &b, Value buffer, Span<Index> offsets,
+                                  Span<Index> sizes) {
   const family::MixedList from(offsets);
   const family::MixedList shape(sizes);
   const MemRefType source = buffer.type().asMemRef();
@@ -431,12 +432,14 @@ inline Value subview(Builder &b, Value buffer, Span<Index> offsets, Span<Index> 
 }
 
 /// A private, aligned, read-only global.
-inline void constantGlobal(Builder &b, Attribute name, Attribute value, MemRefType type) {
+BUFINFER_HOT inline void constantGlobal(Builder &b, Attribute name, Attribute value,
+                                        MemRefType type) {
   Context &context = b.context();
+  const Attribute stated = b.remember(type.raw(), [&] { return context.typeAttr(type); });
   b.create(kGlobal, {.properties = b.dictionary({{"sym_visibility", context.literal("private")},
                                                  {"constant", context.unit()},
                                                  {"sym_name", name},
-                                                 {"type", context.typeAttr(type)},
+                                                 {"type", stated},
                                                  {"initial_value", value}}),
                      .attributes = aligned(b)});
 }

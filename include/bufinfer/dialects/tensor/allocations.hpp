@@ -140,7 +140,7 @@ inline void rewritePad(Op op, Rewriter &r) {
     fillFromBody(op, r,
                  memref::subview(r, buffer, family::mixed(from, {}), family::mixed(extent, {})));
   };
-  if (r.isAlreadyThere(op.use(0)))
+  if (r.skipsCopy(op.use(0)))
     return bufinfer::detail::forEachStripAround(buffer.type().shape(), op.attr("static_low").ints(),
                                                 source.type().shape(), fillStrip);
   fillFromBody(op, r, buffer);
@@ -203,7 +203,7 @@ inline void rewriteConcat(Op op, Rewriter &r) {
   family::Vector<Index> offsets(buffer.type().rank(), 0);
   for (std::uint32_t i = 0; i < inputs.size(); ++i) {
     offsets[along] = starts[i];
-    if (!r.isAlreadyThere(op.use(i)))
+    if (!r.skipsCopy(op.use(i)))
       copyToWindow(op.use(i), r, buffer, offsets, sizesOf(r, inputs[i]));
   }
 }

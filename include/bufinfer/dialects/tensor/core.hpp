@@ -26,20 +26,15 @@ inline void rewriteCollapse(Op op, Rewriter &r) {
   rebuildView(op, r, memref::kCollapseShape, source);
 }
 
-/// `memref.reshape` needs the identity layout of both operands, and its result has that layout.
+/// MLIR lowers an unranked `memref.reshape` as if its shape had the identity layout. For a ranked
+/// one it loads each size, so any layout will do.
+inline bool needsContiguousShape(Op reshape) { return !reshape.result().type().isRanked(); }
+
+/// `memref.reshape` needs the identity layout of its source, and its result has that layout.
 inline void rewriteReshape(Op op, Rewriter &r) {
   const Value source = op.operand(0).type().isRanked() ? r.contiguous(op.use(0)) : r.operand(op, 0);
-  const MemRefType shape = r.operand(op, 1).type().asMemRef();
-  if (!isCertainCast(shape,
-                     copyType(r.context(), shape))) { // Then the result's type has the sizes.
-    const MemRefType type = r.bufferTypeOf(op.result());
-    const family::Vector<Index> sizes = family::mixed(type.shape(), {});
-    const family::Vector<Index> strides = family::mixed(type.strides(), {});
-    const Op view =
-        family::createWindowed(r, memref::kReinterpretCast, {source}, {type}, {0}, sizes, strides);
-    return r.replace(op.result(), view.result());
-  }
-  r.setOperand(op.use(1), r.contiguous(op.use(1)));
+  if (needsContiguousShape(op))
+    r.setOperand(op.use(1), r.contiguous(op.use(1)));
   rebuildView(op, r, memref::kReshape, source);
 }
 
@@ -89,7 +84,7 @@ inline void insertSliceEffects(Op op, Effects &effects) {
 
 /// Copies the op's source into its window of `whole`.
 inline void copyIntoWindow(Op op, Rewriter &r, Value whole) {
-  if (r.copiesOntoItself(op))
+  if (r.skipsCopy(op))
     return;
   const MemRefType type = whole.type().asMemRef();
   if (!type.hasStrides()) { // It has no windows, so a plain copy of it takes the update.
@@ -357,7 +352,7 @@ inline constexpr OpDefinition kReshape{
     .effects =
         [](Op op, Effects &effects) {
           effects.reshape(0, 0);
-          if (!op.result().type().hasStaticShape())
+          if (detail::needsContiguousShape(op))
             effects.demandContiguous(1);
         },
     .rewrite = detail::rewriteReshape,

@@ -101,7 +101,7 @@ public:
     noteRead(op, held);
     if (const Damage *damage = memory.damageOf(held))
       verdict.object(op, {"reads ", tables.nameOf(value), ", whose contents are lost"}, damage->by,
-                     {damage->isLeftOut ? "gets a new buffer without them" : "overwrites them"});
+                     {damage->isLeftOut ? "leaves them out of a copy" : "overwrites them"});
   }
 
   /// Logs a write through `held`, which stands for `value`.
@@ -192,6 +192,7 @@ private:
         if (!symbols.evaluate(step.window, extents))
           verdict.object(op, {"needs a home for ", tables.nameOf(value),
                               " at an index that does not exist yet"});
+        held.isFolded = held.isFolded || Places::mayRepeat(extents);
         held.place = memory.places.reduced(memory.places.window(held.place, type, extents),
                                            extents.size(), step.tensor);
       } else if (step.kind != HomeStep::Kind::Cast) {

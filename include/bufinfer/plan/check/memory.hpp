@@ -18,7 +18,7 @@ struct Exposure {
 struct Damage {
   PlaceId place{};
   OpId by{};
-  bool isLeftOut = false; ///< Nothing overwrote it: it was not copied into a new buffer.
+  bool isLeftOut = false; ///< Nothing overwrote it: a copy was not made.
 };
 
 /// A tensor or a host's buffer at run time.
@@ -34,6 +34,7 @@ struct Held {
   bool isReadOnly = false;
   bool isHosts = false;
   bool isGuest = false;  ///< Its memory is a home in a host's buffer.
+  bool isFolded = false; ///< Its memory is a home whose elements may overlap each other.
   ExposureId exposure{}; ///< The last one that its memory went through.
 
   bool isUndefined() const { return !isAllDefined && defined.size == 0; }
@@ -190,9 +191,11 @@ public:
     return held;
   }
 
-  /// `held`, which has no damage, without the contents of a `part` that `op` has left out.
+  /// `held` without the contents of a `part` that `op` has left out.
   Held lacking(Held held, PlaceId part, OpId op) {
-    held.damage = {damagePool.size(), 1};
+    const List<Damage> before = exchange(held.damage, {damagePool.size(), held.damage.size + 1});
+    for (std::uint32_t i = 0; i < before.size; ++i)
+      damagePool.push_back(damagePool[before.first + i]);
     damagePool.push_back({part, op, true});
     return held;
   }

@@ -26,7 +26,7 @@ public:
     const Span<ValueId> results = tables[tables[op].results];
     for (const UseId use : uses)
       if (reads(use))
-        machine.read(op, tables[use].value, machine.given[use]);
+        read(use);
 
     firstWrite = memory.now();
     firstOutput = {};
@@ -68,6 +68,8 @@ public:
   }
 
   bool reads(UseId use) const {
+    if (machine.choices.uses[use].isLeftOut)
+      return false;
     if (!tables[tables[use].op].callee)
       return tables[use].reading != Reading::None;
     const DeclaredAccess access = tables.factsOf(tables.parameterOf(use)).access;
@@ -100,6 +102,12 @@ private:
     Token name;
     Held held;
   };
+
+  void read(UseId use) {
+    if (machine.given[use].isFolded && !machine.choices.uses[use].isAlreadyThere)
+      verdict.object(op, {"reads ", verdict.nameOf(use), " from a home that may overlap itself"});
+    machine.read(op, tables[use].value, machine.given[use]);
+  }
 
   bool writes(UseId use) const {
     if (!tables[op].callee)
@@ -144,6 +152,10 @@ private:
       machine.write({.place = target, .op = op, .use = id, .spared = memory.listOf({spared})},
                     use.value, dest);
       result = memory.lacking(result, spared, op);
+    } else if (use.inserted && machine.choices.uses[use.inserted].isLeftOut) {
+      if (use.mustBeInPlace)
+        verdict.object(op, {"leaves out a copy that must reach ", verdict.nameOf(id)});
+      result = memory.lacking(result, target, op);
     } else if (!use.inserted || !isThere(use.inserted, target)) {
       machine.write({.place = target, .op = op, .use = id}, use.value, dest);
     }

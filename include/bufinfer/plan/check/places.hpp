@@ -62,17 +62,22 @@ public:
   /// A window of `parent`, which has the type `whole`. No dimension is left out.
   /// `source`, unless it is null, is known to have as many elements as the window.
   PlaceId window(PlaceId parent, Type whole, Span<Extent> extents, PlaceId source = {}) {
-    bool moves = true;
-    for (const Extent &extent : extents)
-      moves = moves && (extent.isSingle() || (extent.step() != 0 && extent.step() != kDynamic));
     const bool isSourceAsLarge = source && (covers(source, parent) || areAsLarge(source, parent));
-    const bool isAll = moves && (isSourceAsLarge || hasAsManyElements(extents, parent, whole));
+    const bool isAll =
+        !mayRepeat(extents) && (isSourceAsLarge || hasAsManyElements(extents, parent, whole));
     if (!isAll || !goesForward(extents))
       return windowOf(parent, extents, isAll);
     for (const Extent &extent : extents)
       if (numElements(extents) != 0)
         noteZero(extent.offset);
     return parent;
+  }
+
+  /// Whether a window may visit an element twice.
+  static bool mayRepeat(Span<Extent> extents) {
+    return anyOf(extents, [](const Extent &extent) {
+      return !extent.isSingle() && (extent.step() == 0 || extent.step() == kDynamic);
+    });
   }
 
   /// The program casts `place` to `type`.

@@ -40,7 +40,7 @@ struct Schedule {
 class Lifetimes {
 public:
   Lifetimes() : held(detail::makeShared<const planning::lifetimes::Schedule>()) {}
-  explicit Lifetimes(std::shared_ptr<const planning::lifetimes::Schedule> schedule)
+  explicit Lifetimes(detail::Shared<const planning::lifetimes::Schedule> schedule)
       : held(std::move(schedule)) {}
 
   // Steps.
@@ -130,7 +130,7 @@ private:
     return successor < block.successors.size ? held->clock.edge(block, successor) : kNone;
   }
 
-  std::shared_ptr<const planning::lifetimes::Schedule> held;
+  detail::Shared<const planning::lifetimes::Schedule> held;
 };
 
 } // namespace bufinfer

@@ -41,7 +41,7 @@ inline std::int64_t pack(Vector<Packed> &buffers) {
     Packed &buffer = *byStart[rank];
     const auto meets = [&](const Packed *other) { return other->life.start <= buffer.life.end; };
     const auto last = static_cast<std::uint32_t>(
-        std::partition_point(byStart.begin() + rank + 1, byStart.end(), meets) - byStart.begin() -
+        detail::partitionPoint(byStart.begin() + rank + 1, byStart.end(), meets) - byStart.begin() -
         1);
     const auto aligned = [&](std::int64_t offset) {
       return (offset + buffer.alignment - 1) & -buffer.alignment;

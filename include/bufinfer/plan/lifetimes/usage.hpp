@@ -49,7 +49,8 @@ public:
   /// The last time in `interval` at which the root or a view of it is used.
   std::optional<Time> lastUse(RootId id, Interval interval) const {
     const Span<Time> list = times[id.index];
-    const auto *after = std::upper_bound(list.begin(), list.end(), interval.end);
+    const auto *after = detail::partitionPoint(list.begin(), list.end(),
+                                               [&](Time time) { return time <= interval.end; });
     return after != list.begin() && after[-1] >= interval.start ? std::optional(after[-1])
                                                                 : std::nullopt;
   }
@@ -272,7 +273,7 @@ private:
 
   /// Null if `time` is after all of these blocks.
   BlockId blockAt(Span<BlockId> blocks, Time time) const {
-    const auto *found = std::partition_point(
+    const auto *found = detail::partitionPoint(
         blocks.begin(), blocks.end(), [&](BlockId block) { return clock[block].end < time; });
     return found == blocks.end() ? BlockId() : *found;
   }

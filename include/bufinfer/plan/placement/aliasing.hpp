@@ -8,7 +8,7 @@ namespace bufinfer::planning {
 
 class PlacedAliasing final : public Aliasing {
 public:
-  PlacedAliasing(std::shared_ptr<Survey> surveyed, std::shared_ptr<Placed> last)
+  PlacedAliasing(detail::Shared<Survey> surveyed, detail::Shared<Placed> last)
       : survey(std::move(surveyed)), placed(std::move(last)), places(placed->places) {}
 
   bool mayAlias(ValueId first, ValueId second) const override {
@@ -58,8 +58,8 @@ private:
     return place;
   }
 
-  std::shared_ptr<Survey> survey;
-  std::shared_ptr<Placed> placed;
+  detail::Shared<Survey> survey;
+  detail::Shared<Placed> placed;
   const Places &places;
 };
 

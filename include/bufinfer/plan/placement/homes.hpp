@@ -49,6 +49,7 @@ public:
     if (destination && !state.constraints.isVetoed(newcomer, MoveReason::EndsThere)) {
       mayStray =
           destinations.mayStray(newcomer.use ? destinations.heirOf(newcomer.use) : newcomer.result);
+      takesAnyStrides = isOnlyInserted(newcomer, destinations[destination].source);
       const PlaceId place = locate(destination);
       if (place && place == own)
         return {};
@@ -106,6 +107,15 @@ private:
 
   OpId opOf(Newcomer newcomer) const {
     return newcomer.use ? tables[newcomer.use].op : tables[newcomer.result].op;
+  }
+
+  /// Whether the present op writes the newcomer element by element, and only the insert `source`
+  /// reads it. A stride of zero then loses just the elements that the insert would lose too.
+  bool isOnlyInserted(Newcomer newcomer, UseId source) const {
+    const ValueId made = newcomer.use ? tables[newcomer.use].result : newcomer.result;
+    return !conflicts.elementwiseInputs.empty() && tables[source].value == made &&
+           tables[source].isInserted && tables[made].lastUse == source &&
+           !tables[source].previous && !(newcomer.use && survey.isNeeded(newcomer.use));
   }
 
   /// Whether the newcomer may be written into `place` now.
@@ -216,7 +226,8 @@ private:
       return false;
     if (destination.target && window)
       spareIfFilledLater(destination.target);
-    return window ? slice(window, tables[source.value].type) : castTo(tables[source.value].type);
+    const Type type = tables[source.value].type;
+    return window ? slice(window, type, takesAnyStrides && level == 0) : castTo(type);
   }
 
   /// A fill that is still to come, and that only the insert `target` reads, can go round its
@@ -338,8 +349,8 @@ private:
     return true;
   }
 
-  bool slice(WindowId window, Type type) {
-    return survey.geometry[survey.geometry.partOf(window)].isAscending &&
+  bool slice(WindowId window, Type type, bool withAnyStrides = false) {
+    return (withAnyStrides || survey.geometry[survey.geometry.partOf(window)].isAscending) &&
            step(
                {.kind = HomeStep::Kind::Slice, .window = tables[window], .tensor = type.asTensor()},
                View::Window, window);
@@ -381,8 +392,9 @@ private:
   Route route;
   Vector<HomeStep> steps;
   PlaceId earlyPlace;
-  bool mayStray = false; ///< See `Destinations::mayStray`.
-  UseId sparing;         ///< A later fill that must leave out `sparedWindow`.
+  bool mayStray = false;        ///< See `Destinations::mayStray`.
+  bool takesAnyStrides = false; ///< See `isOnlyInserted`.
+  UseId sparing;                ///< A later fill that must leave out `sparedWindow`.
   WindowId sparedWindow;
   Write written;
 };

@@ -60,7 +60,7 @@ public:
     // The inserts run in their order, so an earlier one may have changed the source.
     if (from && (places.marksOf(from).lastThreadInsert > timeline.definitionOf(into.value) ||
                  places.overlap(from, part)))
-      state.copy(into.inserted, CopyReason::Overlap, dest);
+      writes.separateSource(dest, tables[into.value].partner);
     places.mark(inside, {.lastThreadInsert = state.now});
   }
 

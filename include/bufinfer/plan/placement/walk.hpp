@@ -288,9 +288,9 @@ private:
       if (!result.isTensor() || result.origin != Origin::Flow)
         continue;
       const UseId passed = tables.flowsInto(id)[0].use;
-      const auto *iterArg = std::partition_point(iterArgs.begin(), iterArgs.end(), [&](ValueId v) {
-        return tables[v].index < result.index;
-      });
+      const auto *iterArg =
+          detail::partitionPoint(iterArgs.begin(), iterArgs.end(),
+                                 [&](ValueId v) { return tables[v].index < result.index; });
       if (iterArg == iterArgs.end() || tables[*iterArg].index != result.index ||
           !state.isSame(state.placeOf(tables[passed].value), state.placeOf(*iterArg), result.type))
         loops.requireEquivalent(passed, result.index, "Condition arg");

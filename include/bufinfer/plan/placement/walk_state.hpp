@@ -67,7 +67,9 @@ public:
       homeOf[value] = {};
     }
     placed.placeOf[value] = place;
-    pending.expectReads(value, place, now);
+    // No write can come between a constant and its reads.
+    if (tables[value].origin != Origin::Fresh || tables[value].writable)
+      pending.expectReads(value, place, now);
   }
 
   /// The buffer that an op gets for an operand that it does not write.

@@ -60,7 +60,16 @@ public:
     if (places.coincide(state.worksOn[source], part))
       state.choices.uses.edit(source).isAlreadyThere = true;
     else if (places.overlap(state.worksOn[source], part))
-      state.copy(source, CopyReason::Overlap, dest);
+      separateSource(dest, tables[dest].result);
+  }
+
+  /// The source of an insert into `dest` overlaps what is written, and so needs a buffer of its
+  /// own. That is not worth it if nothing reads the `outcome`.
+  BUFINFER_APART void separateSource(UseId dest, ValueId outcome) {
+    if (outcome && !survey[outcome].reader && !tables[dest].mustBeInPlace)
+      state.choices.uses.edit(tables[dest].inserted).isLeftOut = true;
+    else
+      state.copy(tables[dest].inserted, CopyReason::Overlap, dest);
   }
 
   /// A write that must be in place would go to a copy of the memory that it is meant for.

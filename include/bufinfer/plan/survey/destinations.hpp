@@ -38,7 +38,7 @@ public:
       if (event.op() && event.kind != Event::Kind::OpEnd)
         start(tables[event.op()]);
     }
-    for (const OpId op : all.size() == known ? IdRange<OpId>() : tables[function].ops)
+    for (const OpId op : exchange(hasTargets, false) ? tables[function].ops : IdRange<OpId>())
       for (const ValueId result : tables[tables[op].results])
         if (isUpdate(result) && tables.valueOf(tables[result].source).op < op)
           updates.attach(result, tables[tables[result].source].value);
@@ -124,8 +124,10 @@ private:
         destination.target && !destination.reshaped && survey.isThreadInsert(destination.target);
     const bool isInScope =
         isByThread ? isMadeIn(use, tables.valueOf(destination.target).block) : isLocal(use);
-    if (!byValue[tables[use].value] && isInScope && tables.valueOf(use).type.isRanked())
-      accept(use, all.add(destination), mayStray(destination.reshaped));
+    if (byValue[tables[use].value] || !isInScope || !tables.valueOf(use).type.isRanked())
+      return;
+    hasTargets = hasTargets || destination.target;
+    accept(use, all.add(destination), mayStray(destination.reshaped));
   }
 
   /// The last use that has a destination wins, since the ops are visited backwards.
@@ -204,6 +206,7 @@ private:
   SparseTable<UseId, ValueId> heirs;
   SparseTable<ValueId, bool> strays;
   detail::Forest<ValueId> updates; ///< The parent of the result of a write is what it writes.
+  bool hasTargets = false;         ///< Only the way to a target leads through `updates`.
 };
 
 } // namespace bufinfer::planning

@@ -54,7 +54,7 @@ public:
   /// any memory if that is null.
   bool isAccessedBetween(MemoryId id, EventId from, EventId to) const {
     const Span<EventId> events = id ? accesses[id.index] : allAccesses.above(0);
-    const auto *next = std::lower_bound(events.begin(), events.end(), from);
+    const auto *next = firstFrom(from, events);
     return (next != events.end() && *next < to) ||
            (id && classes[id].facts.isGlobal && isCalledBetween(from, to));
   }
@@ -65,6 +65,11 @@ public:
   bool writesGlobals = false;
 
 private:
+  static const EventId *firstFrom(EventId from, Span<EventId> events) {
+    return detail::partitionPoint(events.begin(), events.end(),
+                                  [&](EventId event) { return event < from; });
+  }
+
   struct Member {
     ValueId value{};
     MemoryId mergedInto{};
@@ -77,7 +82,7 @@ private:
   };
 
   bool isCalledBetween(EventId from, EventId to) const {
-    const EventId *next = std::lower_bound(calls.begin(), calls.end(), from);
+    const EventId *next = firstFrom(from, calls);
     return next != calls.end() && *next < to;
   }
 
