@@ -60,7 +60,11 @@ public:
         describer(module.context(), namingOf(module)), symbols(describer),
         effects(describer.currentOp(), symbols) {
     const Storage &store = module.storage();
-    describer.reserve(store.ops.size(), store.lists.size(), store.values.size());
+    std::uint32_t shaped = 0; // In a model, most values are scalars, and need no room.
+    for (const ValueData &value : store.values)
+      shaped += isDescribed(value.type) ? 1U : 0U;
+    describer.reserve(std::min(store.ops.size(), shaped + (shaped / 4)),
+                      std::min(store.lists.size(), 2 * shaped), shaped);
   }
 
   Result<Description> run() {
