@@ -99,10 +99,10 @@ TEST_CASE_METHOD(Checked, "Checker: an insert may be left out only if no read mi
     insert("%q", "%s", "%r", {{0, 4}});
     read("%r");
   });
-  choice("%q", 0).isLeftOut = true;
+  choice("%q", 0).isDropped = true;
   copy("%r", 1);
   CHECK(isRight());
-  choice("%r", 0).isLeftOut = true;
+  choice("%r", 0).isDropped = true;
   CHECK(verdict() ==
         "4: 'read' reads %r, whose contents are lost; 2: 'insert' leaves them out of a copy");
 }

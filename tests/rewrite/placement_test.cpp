@@ -264,6 +264,11 @@ TEST_CASE("an insert that nothing reads is not worth a copy of its source") {
       " %r = tensor.insert_slice %s into %t[1] [3] [1] : tensor<3xf32> into !t";
   CHECK(costOf(shifted + reading("%r")) == "1 allocated, 2 copied");
   CHECK(costOf(shifted) == kFree);
+  CHECK(costOf("%b = memref.alloca() : memref<4xf32> %v = bufferization.to_tensor %b restrict "
+               "writable : memref<4xf32> to !t"
+               " %s = tensor.extract_slice %v[0] [3] [1] : !t to tensor<3xf32>"
+               " %r = tensor.insert_slice %s into %v[1] [3] [1] : tensor<3xf32> into !t") ==
+        "1 allocated, 2 copied");
 
   const std::string swapped =
       " %r:2 = scf.forall (%k) in (4) shared_outs(%a = %t, %b = %u) -> (!t, !t) {"

@@ -72,7 +72,7 @@ struct UseChoice {
   /// copy it to.
   bool isAlreadyThere = false;
   /// Of the source of an insert whose outcome nothing reads: the op does not copy it.
-  bool isLeftOut = false;
+  bool isDropped = false;
   /// It is copied only because its view cannot take its layout. The view's type rule foresees that,
   /// and so is applied to the operand's own type, as it is where the engine is used alone.
   bool isForeseen = false;

@@ -155,7 +155,7 @@ public:
       return {};
     const planning::UseChoice &choice = held->choices.uses[id];
     return {choice.placement,    held->types.uses[id],
-            homeOf(choice.home), choice.isAlreadyThere || choice.isLeftOut,
+            homeOf(choice.home), choice.isAlreadyThere || choice.isDropped,
             tables()[id].flows,  choice.spared ? tables()[choice.spared] : Span<Axis>(),
             choice.isRefilled};
   }

@@ -144,7 +144,7 @@ private:
 
   void printChoice(const UseChoice &choice) {
     putIf(choice.isAlreadyThere, " {already there}");
-    putIf(choice.isLeftOut, " {left out}");
+    putIf(choice.isDropped, " {dropped}");
     if (choice.placement == Placement::InPlace)
       return;
     put({choice.placement == Placement::Copied ? " {copied: " : " {allocated: ",

@@ -68,7 +68,7 @@ public:
   }
 
   bool reads(UseId use) const {
-    if (machine.choices.uses[use].isLeftOut)
+    if (machine.choices.uses[use].isDropped)
       return false;
     if (!tables[tables[use].op].callee)
       return tables[use].reading != Reading::None;
@@ -152,7 +152,7 @@ private:
       machine.write({.place = target, .op = op, .use = id, .spared = memory.listOf({spared})},
                     use.value, dest);
       result = memory.lacking(result, spared, op);
-    } else if (use.inserted && machine.choices.uses[use.inserted].isLeftOut) {
+    } else if (use.inserted && machine.choices.uses[use.inserted].isDropped) {
       if (use.mustBeInPlace)
         verdict.object(op, {"leaves out a copy that must reach ", verdict.nameOf(id)});
       result = memory.lacking(result, target, op);

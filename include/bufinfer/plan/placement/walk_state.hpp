@@ -67,7 +67,7 @@ public:
       homeOf[value] = {};
     }
     placed.placeOf[value] = place;
-    // No write can come between a constant and its reads.
+    // The place of a constant is never writable, so no write asks for its reads.
     if (tables[value].origin != Origin::Fresh || tables[value].writable)
       pending.expectReads(value, place, now);
   }

@@ -64,10 +64,11 @@ public:
   }
 
   /// The source of an insert into `dest` overlaps what is written, and so needs a buffer of its
-  /// own. That is not worth it if nothing reads the `outcome`.
+  /// own. That is not worth it if nothing reads the `outcome`, not even as a buffer of the host.
   BUFINFER_APART void separateSource(UseId dest, ValueId outcome) {
-    if (outcome && !survey[outcome].reader && !tables[dest].mustBeInPlace)
-      state.choices.uses.edit(tables[dest].inserted).isLeftOut = true;
+    if (outcome && !survey[outcome].reader && !tables[dest].mustBeInPlace && state.worksOn[dest] &&
+        !places.bufferOf(state.worksOn[dest]).isHostMemory)
+      state.choices.uses.edit(tables[dest].inserted).isDropped = true;
     else
       state.copy(tables[dest].inserted, CopyReason::Overlap, dest);
   }
