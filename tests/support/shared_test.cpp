@@ -4,13 +4,12 @@
 namespace bufinfer::test {
 namespace {
 
-struct Tag {
-  int number = 1;
-};
 struct Counter {
   std::shared_ptr<int> alive;
 };
-struct TaggedCounter : Tag, Counter {};
+struct TaggedCounter : Counter {
+  int number = 1;
+};
 
 TEST_CASE("A shared object lives until its last owner goes, whichever part that points to") {
   const auto alive = std::make_shared<int>();

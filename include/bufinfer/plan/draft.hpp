@@ -25,7 +25,7 @@ public:
   }
 
   /// The id of a value, which may be mentioned before it is defined.
-  ValueId mention(Token value) {
+  ValueId mention(Token value) { // NOLINT(*-make-member-function-const): it changes the tables.
     if (!value)
       return tables->values.add({});
     ValueId &id = tables->valueByToken[value];
@@ -36,7 +36,7 @@ public:
     return id;
   }
 
-  FunctionId mentionFunction(Token token) {
+  FunctionId mentionFunction(Token token) { // NOLINT(*-make-member-function-const)
     if (!token)
       return tables->functions.add({});
     FunctionId &id = tables->functionByToken[token];

@@ -49,8 +49,7 @@ public:
     outcome->choices = std::move(placed->choices);
     markUnused();
     markWork();
-    return Plan(std::move(outcome),
-                detail::makeShared<PlacedAliasing>(std::move(survey), std::move(placed)));
+    return Plan(outcome, detail::makeShared<PlacedAliasing>(std::move(survey), std::move(placed)));
   }
 
 private:

@@ -43,7 +43,9 @@ public:
   BUFINFER_HOT Value operand(Op op, std::uint32_t index) override {
     const Use use = op.use(index);
     const Value old = use.value();
-    return old.type().isTensor() ? bufferFor(use, old) : use ? lookup(old) : Value();
+    if (old.type().isTensor())
+      return bufferFor(use, old);
+    return use ? lookup(old) : Value();
   }
 
   void setOperand(Use use, Value now) override {
