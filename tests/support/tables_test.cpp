@@ -5,6 +5,7 @@
 #include "harness/catch.hpp"
 
 #include <string>
+#include <utility>
 
 namespace bufinfer::test {
 namespace {
@@ -67,7 +68,7 @@ TEST_CASE("A hash table keeps entries of one hash apart, also after it is cleare
     for (int round = 0; round < 2; ++round)
       for (int i = 0; i < count; ++i)
         REQUIRE(table.intern(7, is(i), [&] { return i; }) == i);
-    CHECK(table.size() == std::size_t(count));
+    CHECK(std::cmp_equal(table.size(), count));
     CHECK(table.find(7, is(count)) == nullptr);
   }
 }
